@@ -1,0 +1,94 @@
+# Every target makes its own virtual environment, and rebuilds when a source has changed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH)
+
+COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernels/*)
+DEV := $(VENV)/with-dev $(VENV)/built
+BENCH := $(VENV)/with-bench $(VENV)/built
+
+.PHONY: run test lint test-wheel test-cases test-checked test-long mutate fuzz cross vectors \
+        bench bench-check bench-baseline bench-history clean
+.NOTPARALLEL:
+
+run: $(VENV)/built
+	$(BIN)/squareone solve examples/boards.txt
+
+test: $(DEV)
+	$(BIN)/pytest -n auto tests --doctest-modules --pyargs squareone
+
+lint: $(DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint fast/*.pyx fast/*.pxd
+	$(BIN)/mypy --strict
+
+# Installs outside the checkout, from a wheel built from the sdist and from a git URL.
+test-wheel: $(DEV)
+	bash tools/check_installs.sh $(abspath $(BIN))/python
+
+# Solves each inputNN.txt under CASES, and compares with its outputNN.txt.
+test-cases: $(VENV)/built
+	@set -e; inputs=$$(find $(CASES) -name 'input*.txt' | sort); test -n "$$inputs"; \
+	for input in $$inputs; do for backend in fast reference; do \
+	    $(BIN)/squareone solve --backend $$backend $$input > $(VENV)/answers; \
+	    diff --strip-trailing-cr $(VENV)/answers $${input%input*}output$${input##*input}; \
+	done; echo "$$input: right"; done
+
+# The tests on a build with bounds checks, AddressSanitizer and UBSan. Needs GCC on Linux.
+test-checked: $(DEV)
+	SQUAREONE_CHECKED=1 $(BIN)/pip install -q --no-deps --no-build-isolation --upgrade \
+	    --target build/checked/site .
+	SQUAREONE_CHECKED=1 PYTHONPATH=$(CURDIR)/build/checked/site PYTHONMALLOC=malloc \
+	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	    ASAN_OPTIONS=detect_leaks=0 $(BIN)/pytest -n auto --capture=sys -m 'not programs'
+
+test-long: $(DEV)
+	$(BIN)/pytest -n auto -m hypothesis --hypothesis-profile long --hypothesis-show-statistics
+
+mutate: $(DEV)
+	$(BIN)/python tools/mutate.py
+
+FUZZ_SECONDS ?= 600
+fuzz: $(DEV)
+	$(BIN)/pip install -q atheris
+	bash tools/fuzz.sh $(BIN)/python $(FUZZ_SECONDS)
+
+# The design's check values on another CPU. Needs gcc-$(ARCH)-linux-gnu and qemu-user.
+ARCH ?= aarch64
+cross:
+	mkdir -p build
+	$(ARCH)-linux-gnu-gcc -O3 -static -Ifast/kernels tools/check_kernels.c fast/kernels/*.c \
+	    -lm -o build/check-$(ARCH)
+	qemu-$(ARCH) build/check-$(ARCH)
+
+vectors: $(VENV)/built
+	$(BIN)/python tools/vectors.py > docs/vectors.json
+
+bench: $(BENCH)
+	$(BIN)/pytest -q bench
+
+bench-check: $(BENCH)
+	$(BIN)/pytest -q bench -m tracked --baseline check
+
+bench-baseline: $(BENCH)
+	for path in $$($(BIN)/python -c 'from squareone.fast import simd; print(*simd.available())'); \
+	do SQUAREONE_SIMD=$$path $(BIN)/pytest -q bench -m tracked --baseline save || exit; done
+
+bench-history: $(BENCH)
+	$(BIN)/python -m bench.history build/history.png
+
+clean:
+	rm -rf $(VENV) build fast/*.so src/*.egg-info
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/built: $(COMPILED) | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+$(VENV)/with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[$*]'
+	@touch $@ $(VENV)/built

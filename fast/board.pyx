@@ -1,0 +1,120 @@
+"""Back to Square 1: the mean, its rounding, and simulation."""
+
+from cpython.buffer cimport (
+    PyBUF_FORMAT, PyBUF_STRIDES, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
+)
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.math cimport NAN, fabs, floor, ldexp
+from libc.stdint cimport UINT64_MAX, int64_t, uint32_t, uint64_t
+from libc.string cimport strcmp
+
+from .simd cimport PADDING, Game, kernels
+from .stream cimport tally
+
+from array import array
+
+MAX_EXACT_BITS = 2**20
+
+cdef object ONE = 1  # the only valid int, of which CPython keeps a single copy
+
+cdef enum:
+    # Letting go of the GIL costs more than the mean of a board shorter than this.
+    LONG_BOARD = 16384
+    # From this many turns between setbacks, scanning one game beats a gather for each turn.
+    LONG_ATTEMPT = 24
+
+
+cdef double mean_of_list(probabilities) except? -1:
+    cdef Py_ssize_t i, count = len(probabilities)
+    cdef PyObject **items = PySequence_Fast_ITEMS(probabilities)
+    cdef double *values = <double *>PyMem_Malloc(count * sizeof(double))
+    if values == NULL:
+        raise MemoryError
+    for i in range(count):
+        if PyFloat_CheckExact(<object>items[i]):
+            values[i] = PyFloat_AS_DOUBLE(<object>items[i])
+        else:
+            values[i] = 1 if items[i] == <PyObject *>ONE else NAN
+    mean = kernels().expected_turns(values, count)
+    PyMem_Free(values)
+    return mean
+
+
+cdef double mean_of_buffer(probabilities) except? -1:
+    cdef Py_buffer view
+    cdef double mean = NAN
+    try:
+        PyObject_GetBuffer(probabilities, &view, PyBUF_STRIDES | PyBUF_FORMAT)
+    except (BufferError, ValueError):
+        return NAN
+    if view.ndim == 1 and strcmp(view.format, "d") == 0 and view.strides[0] == sizeof(double):
+        if view.shape[0] < LONG_BOARD:
+            mean = kernels().expected_turns(<const double *>view.buf, view.shape[0])
+        else:
+            with nogil:
+                mean = kernels().expected_turns(<const double *>view.buf, view.shape[0])
+    PyBuffer_Release(&view)
+    return mean
+
+
+def expected_turns(probabilities):
+    """Mean turns to reach the last square; kernels/mean.h says why its route gives the same.
+
+    A separate check would cost more than the mean, so this may be handed anything. It answers NaN
+    unless that is a list, tuple or contiguous buffer of floats, each above 0 and at most 1.
+    """
+    if type(probabilities) is list or type(probabilities) is tuple:
+        return mean_of_list(probabilities)
+    return mean_of_buffer(probabilities) if PyObject_CheckBuffer(probabilities) else NAN
+
+
+def expected_turns_by_row(const double[:, ::1] boards):
+    """NaN for a row with a probability out of range."""
+    cdef double[::1] means = array("d", [1]) * boards.shape[0]
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(boards.shape[0] if boards.shape[1] else 0):
+            means[row] = kernels().expected_turns(&boards[row, 0], boards.shape[1])
+    return means.base
+
+
+def certain_rounding(double mean, Py_ssize_t squares):
+    """The integer nearest to the true mean, if a float mean is close enough to tell."""
+    cdef double error = ldexp(mean * squares, -50)
+    if error < 0.5 and fabs(mean - floor(mean) - 0.5) > error:
+        return <int64_t>(mean + 0.5)
+    return None
+
+
+cdef tuple compose(probabilities, Py_ssize_t start, Py_ssize_t stop):
+    """Integers (a, b, c) such that these squares turn a mean E into (a E + b) / c."""
+    if stop - start == 1:
+        numerator, denominator = probabilities[start].as_integer_ratio()
+        return denominator, numerator, numerator
+    a1, b1, c1 = compose(probabilities, start, (start + stop) // 2)
+    a2, b2, c2 = compose(probabilities, (start + stop) // 2, stop)
+    return a2 * a1, a2 * b1 + b2 * c1, c2 * c1
+
+
+def rounded_turns(probabilities):
+    """The exact mean, rounded halves up. Working by halves keeps the products balanced."""
+    a, b, c = compose(probabilities, 0, len(probabilities)) if probabilities else (1, 0, 1)
+    return (2 * (a + b) + c) // (2 * c)
+
+
+def simulate(thresholds, seed, trials, per_game, heartbeat):
+    cdef Game game
+    cdef uint32_t[::1] highest = array("I", [0]) * (len(thresholds) + 2 + PADDING)
+    cdef Py_ssize_t square
+    cdef uint64_t threshold
+    cdef double reach = 1, turns_per_attempt = 0
+    for square, threshold in enumerate(thresholds, 1):
+        highest[square] = threshold - 1
+        turns_per_attempt += reach
+        reach *= ldexp(threshold, -32)
+    game.start, game.goal, game.opening, game.max_draws = 1, len(thresholds) + 1, 1, UINT64_MAX
+    game.highest, game.long_attempts = &highest[0], turns_per_attempt >= LONG_ATTEMPT
+    return tally(kernels().simulate_board, &game, seed, trials, per_game, heartbeat)

@@ -1,0 +1,160 @@
+"""Gambler's ruin: odds in floats that keep their relative accuracy, and simulation."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport M_PI, exp, expm1, fabs, ldexp, log, log1p, sin, sqrt
+from libc.stdint cimport int64_t
+
+from .simd cimport PADDING, Game, kernels
+from .stream cimport tally
+
+from array import array
+
+# Chances are carried times 2^SCALE, and dropped below 10^-330. So none is ever subnormal, and
+# what is dropped cannot show in any result that a float can hold.
+cdef int SCALE = 200
+cdef double NEGLIGIBLE = 1e-270
+
+
+cdef struct Coin:
+    double p, q
+    double edge  # q - p
+    double tilt  # log(q / p)
+
+
+cdef Coin read_coin(chance):
+    """Each part is rounded from whole numbers, as floats would cancel near 1/2 and near 1."""
+    up, total = chance.as_integer_ratio()
+    down = total - up
+    cdef Coin coin = Coin(up / total, down / total, (down - up) / total, 0)
+    if fabs(coin.edge) < 0.5:
+        coin.tilt = log1p((down - up) / up)
+    else:  # the floor keeps it finite, and lies below every chance that is promised
+        coin.tilt = log(max(coin.q, 1e-320)) - log(max(coin.p, 1e-320))
+    return coin
+
+
+cdef double reach(double behind, double ahead, double tilt) noexcept nogil:
+    """The chance of gaining `ahead` before losing `behind`: the textbook's, through expm1."""
+    if fabs(tilt) * (behind + ahead) < 1e-18:
+        return behind / (behind + ahead)
+    cdef double fall = -fabs(tilt), chance = expm1(behind * fall) / expm1((behind + ahead) * fall)
+    return chance * exp(ahead * fall) if tilt > 0 else chance
+
+
+cdef double curve(double x) noexcept nogil:
+    """(e^x - 1 - x) / x^2, for |x| up to 1."""
+    cdef double total = 1
+    cdef int term
+    for term in range(22, 2, -1):
+        total = 1 + total * x / term
+    return total / 2
+
+
+cdef double mean_bets(double behind, double ahead, Coin coin) noexcept nogil:
+    """(stake - goal win) / (q - p), seen from the nearer end, where it cancels least."""
+    if behind > ahead:
+        return mean_bets(ahead, behind, Coin(coin.q, coin.p, -coin.edge, -coin.tilt))
+    cdef double goal = behind + ahead, x = goal * coin.tilt
+    if fabs(x) < 1e-18:
+        return behind * ahead
+    if fabs(x) > 1:
+        return (behind - goal * reach(behind, ahead, coin.tilt)) / coin.edge
+    # Nearly fair: the leading terms of the two exponentials are cancelled on paper.
+    cdef double difference = goal * curve(x) - behind * curve(behind * coin.tilt)
+    return behind * difference * (coin.tilt / coin.edge) * (x / expm1(x))
+
+
+cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
+    """Follows the law of the money bet by bet. Only every other amount is possible at a time."""
+    # Hoeffding: beyond 19.5 sqrt(bets) wins from the mean, every chance is negligible.
+    cdef Py_ssize_t room = min(goal // 2, max_bets, <int64_t>(40 * sqrt(max_bets))) + 2 * PADDING
+    cdef double[::1] memory = array("d", [0]) * (2 * room)
+    cdef double *now = &memory[1]  # now[i] is the chance of holding lowest + 2 i
+    cdef double *after
+    cdef double win = 0, lose = 0, bets = 0
+    cdef int64_t bet = 0, lowest = stake, count = 1, i
+    now[0] = ldexp(1, SCALE)
+    with nogil:
+        while bet < max_bets and count:
+            bet += 1
+            after = &memory[bet % 2 * room + 1]
+            (now - 1)[0] = now[count] = 0
+            kernels().blend(now - 1, after, count + 1, coin.p, coin.q)
+            now, lowest, count = after, lowest - 1, count + 1
+            if lowest + 2 * (count - 1) == goal:
+                count -= 1
+                win, bets = win + now[count], bets + bet * now[count]
+            if lowest == 0:
+                lose, bets = lose + now[0], bets + bet * now[0]
+                now[0] = 0
+            while count and now[0] < NEGLIGIBLE:
+                now, lowest, count = now + 1, lowest + 2, count - 1
+            while count and now[count - 1] < NEGLIGIBLE:
+                count -= 1
+            if bet % 4096 == 0:
+                with gil:
+                    PyErr_CheckSignals()
+    chances = {0: ldexp(lose, -SCALE), goal: ldexp(win, -SCALE)}
+    for i in range(count):
+        chances[lowest + 2 * i] = ldexp(now[i], -SCALE)
+        bets += max_bets * now[i]
+    return chances, ldexp(bets, -SCALE)
+
+
+cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
+    """The law after at least goal^2 / 4 bets, from the walk's eigenvectors, which are sines.
+
+    By then wave k is down to e^(-1.2 (k^2 - 1)) of the first, so eight are plenty and they do not
+    cancel. The games still going are then taken out of the odds with no limit: never most of them.
+    """
+    cdef double angle = M_PI / goal, chance, waves
+    cdef double[9] weight
+    cdef int64_t money
+    cdef int k, count = min(8, (goal - 1) // 2)
+    for k in range(1, count + 1):
+        weight[k] = max_bets * log1p(-2 * sin(k * angle / 2) ** 2)
+    cdef double decay = weight[1] + max_bets / 2.0 * (
+        log1p(-coin.edge ** 2) if fabs(coin.edge) < 0.5 else log(4 * coin.p * coin.q)
+    )
+    for k in range(count, 0, -1):
+        weight[k] = exp(weight[k] - weight[1]) * sin(k * angle * stake)
+
+    cdef double win = reach(stake, goal - stake, coin.tilt)
+    cdef double lose = reach(goal - stake, stake, -coin.tilt)
+    cdef double bets = mean_bets(stake, goal - stake, coin)
+    chances = {}
+    for money in range(2 - (stake + max_bets) % 2, goal, 2):
+        waves = 0
+        for k in range(1, count + 1):
+            waves += weight[k] * sin(k * angle * money)
+        chance = 4 * waves / goal * exp(decay - (money - stake) * coin.tilt / 2)
+        chances[money] = chance
+        win -= chance * reach(money, goal - money, coin.tilt)
+        lose -= chance * reach(goal - money, money, -coin.tilt)
+        bets -= chance * mean_bets(money, goal - money, coin)
+        PyErr_CheckSignals()
+    return chances | {0: max(lose, 0), goal: max(win, 0)}, bets
+
+
+def odds(stake, goal, p, max_bets):
+    """The chance of each final amount of money, and the mean number of bets."""
+    if not 0 < stake < goal:
+        return {stake: 1.0}, 0.0
+    cdef Coin coin = read_coin(p)
+    if max_bets is None:
+        win, lose = reach(stake, goal - stake, coin.tilt), reach(goal - stake, stake, -coin.tilt)
+        return {0: lose, goal: win}, mean_bets(stake, goal - stake, coin)
+    if goal > 2 and max_bets >= max(goal * goal // 4, 1000):
+        return sum_waves(stake, goal, coin, max_bets)
+    return step_through(stake, goal, coin, max_bets)
+
+
+def simulate(stake, goal, p, max_bets, seed, trials, per_game, heartbeat):
+    cdef Game game
+    up, total = p.as_integer_ratio()
+    game.threshold, game.fair = ((up << 33) + total) // (2 * total), total == 2
+    game.opening, game.max_draws = 0, 2**63 if max_bets is None else max_bets
+    # An end that is out of reach may as well be just out of reach, which lets it fit a lane.
+    game.start = min(stake, game.max_draws + 1)
+    game.goal = game.start + min(goal - stake, game.max_draws + 1)
+    return tally(kernels().simulate_gambler, &game, seed, trials, per_game, heartbeat)

@@ -1,0 +1,49 @@
+/* The AVX-512 path: the primitives of vector.h, then every kernel built on them. */
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push( \
+    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt"))), \
+    apply_to = function)
+#else
+#pragma GCC target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")
+#endif
+
+#define VECTOR_BYTES 64
+#include "vector.h"
+
+#define M(vector) ((__m512i)(vector))
+typedef __mmask16 mask32;
+typedef __mmask64 mask8;
+
+INLINE u64s multiply_low(u64s a, u64s b) { return (u64s)_mm512_mul_epu32(M(a), M(b)); }
+INLINE f64s evens(f64s a, f64s b) {
+    return _mm512_permutex2var_pd(a, _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14), b);
+}
+INLINE f64s odds(f64s a, f64s b) {
+    return _mm512_permutex2var_pd(a, _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15), b);
+}
+INLINE u32s zip_low(u32s a, u32s b) { return (u32s)_mm512_unpacklo_epi32(M(a), M(b)); }
+INLINE u32s zip_high(u32s a, u32s b) { return (u32s)_mm512_unpackhi_epi32(M(a), M(b)); }
+INLINE u8s look_up8(u8s table, u8s index) { return (u8s)_mm512_shuffle_epi8(M(table), M(index)); }
+INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
+    if (size > 2 * LANES) return (u32s)_mm512_i32gather_epi32(M(index), table, 4);
+    return (u32s)_mm512_permutex2var_epi32(M(load32(table)), M(index), M(load32(table + LANES)));
+}
+INLINE mask32 below32(u32s a, u32s b) { return _mm512_cmplt_epu32_mask(M(a), M(b)); }
+INLINE mask8 below8(u8s a, u8s b) { return _mm512_cmplt_epu8_mask(M(a), M(b)); }
+INLINE u32s pick32(mask32 m, u32s a, u32s b) { return (u32s)_mm512_mask_mov_epi32(M(b), m, M(a)); }
+INLINE u8s pick8(mask8 m, u8s a, u8s b) { return (u8s)_mm512_mask_mov_epi8(M(b), m, M(a)); }
+INLINE u32s least32(u32s a, u32s b) { return (u32s)_mm512_min_epu32(M(a), M(b)); }
+INLINE u32s most32(u32s a, u32s b) { return (u32s)_mm512_max_epu32(M(a), M(b)); }
+INLINE uint32_t bits(mask32 mask) { return mask; }
+INLINE u32s compress(mask32 m, u32s a) { return (u32s)_mm512_mask_compress_epi32(M(a), m, M(a)); }
+
+#include "all.h"
+const Kernels avx512_kernels = KERNELS("avx512");
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,19 @@
+/* Finds the vector paths that this CPU and its operating system support. */
+#include "api.h"
+
+extern const Kernels avx512_kernels, avx2_kernels, portable_kernels;
+
+const Kernels **supported_kernels(void) {
+    static const Kernels *found[4];
+    int count = 0;
+#ifdef __x86_64__
+#define HAS __builtin_cpu_supports
+    if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt")) {
+        if (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
+            found[count++] = &avx512_kernels;
+        found[count++] = &avx2_kernels;
+    }
+#endif
+    found[count++] = &portable_kernels;
+    return found;
+}

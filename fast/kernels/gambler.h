@@ -1,0 +1,159 @@
+/* The rules of gambler's ruin, for simulation.h. */
+
+/* Any p but 1/2 takes a word a bet. A threshold can be 2^32, which no lane holds, so words are
+ * compared with the one before it. That fails for 0 alone, where no bet is won. */
+
+INLINE void biased_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
+                         uint32_t draws, u32s money[GROUP], u32s used[GROUP]) {
+    const u32s highest = all32(game->threshold - 1), prize = all32(game->threshold ? 1 : -1);
+    UNROLL for (uint32_t bet = 0; bet < 4; bet++) {
+        if (bet == draws) break;
+        UNROLL for (int v = 0; v < GROUP; v++) {
+            mask32 going = lanes_in_play(game, money[v]);
+            u32s change = pick32(below32(highest, words[v][bet]), all32(-1), prize);
+            money[v] = pick32(going, money[v] + change, money[v]);
+            used[v] = pick32(going, used[v] + 1, used[v]);
+        }
+    }
+}
+
+INLINE uint64_t biased_wins(const Game *game, const uint32_t *words, size_t at) {
+    uint64_t losses = 0;
+    UNROLL for (int i = 0; i < 64; i += LANES)
+        losses |= (uint64_t)bits(below32(all32(game->threshold - 1), load32(words + at + i))) << i;
+    return game->threshold ? ~losses : 0;
+}
+
+/* A fair bet takes one bit. Crowds play four bets at a step by table, with a byte for a lane. */
+
+/* By the nibble of outcomes: the change in money, and the `span` amounts from `lowest` on from
+ * which these bets reach neither end. */
+typedef struct { u8s change, lowest, span; } Leap;
+
+static Leap tabulate_leap(int goal, int bets) {
+    uint8_t change[16], lowest[16], span[16];
+    for (int nibble = 0; nibble < 16; nibble++) {
+        int gain = 0, low = 0, high = 0;
+        for (int bet = 0; bet < bets; bet++) {
+            gain += nibble >> bet & 1 ? 1 : -1;
+            low = gain < low ? gain : low;
+            high = gain > high ? gain : high;
+        }
+        change[nibble] = gain;
+        lowest[nibble] = 1 - low;
+        span[nibble] = goal - 1 > high - low ? goal - 1 - (high - low) : 0;
+    }
+    Leap leap;
+    for (int i = 0; i < VECTOR_BYTES; i += 16) {
+        memcpy((char *)&leap.change + i, change, 16);
+        memcpy((char *)&leap.lowest + i, lowest, 16);
+        memcpy((char *)&leap.span + i, span, 16);
+    }
+    return leap;
+}
+
+/* Swaps the upper `width` bits of each field of a with the lower ones of b. */
+INLINE void swap_fields(u32s *a, u32s *b, int width, uint32_t lower) {
+    u32s new_a = (*a & lower) | (*b << width & ~lower);
+    *b = (*a >> width & lower) | (*b & ~lower);
+    *a = new_a;
+}
+
+/* Byte j of out[i] becomes byte i of vector j's word. */
+INLINE void transpose_bytes(u32s words[GROUP][4], int word, u32s out[4]) {
+    UNROLL for (int v = 0; v < 4; v++) out[v] = words[v][word];
+    swap_fields(out, out + 2, 16, 0x0000FFFF);
+    swap_fields(out + 1, out + 3, 16, 0x0000FFFF);
+    swap_fields(out, out + 1, 8, 0x00FF00FF);
+    swap_fields(out + 2, out + 3, 8, 0x00FF00FF);
+}
+
+/* A lane halts before the first leap that would end its game, and keeps that leap's nibble.
+ * `ahead` runs on regardless, so that no leap waits for the comparison of the one before. */
+typedef struct { u8s money, ahead, bets, nibble; mask8 going; } Walkers;
+
+INLINE void take_leap(Walkers *w, const Leap *leap, u8s nibble) {
+    w->nibble = pick8(w->going, nibble, w->nibble);
+    w->going &= below8(w->ahead - look_up8(leap->lowest, nibble), look_up8(leap->span, nibble));
+    w->ahead += look_up8(leap->change, nibble);
+    w->money = pick8(w->going, w->ahead, w->money);
+    w->bets = pick8(w->going, w->bets + 4, w->bets);
+}
+
+/* `tables` holds the leap of four bets, then the shorter one that ends at the bet limit. */
+INLINE void fair_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
+                       uint32_t draws, u32s money[GROUP], u32s used[GROUP]) {
+    const Leap *leaps = tables;
+    const u8s start = (u8s)(money[0] | money[1] << 8 | money[2] << 16 | money[3] << 24);
+    Walkers w = {.money = start, .ahead = start, .going = below8(all8(0), start)};
+    for (uint32_t word = 0, bet = 0; bet < draws; word++) {
+        u32s bytes[4];
+        transpose_bytes(words, word, bytes);
+        UNROLL for (int i = 0; i < 8; i++, bet += 4) {
+            u8s nibble = (u8s)(bytes[i / 2] >> (i % 2 * 4)) & 15;
+            if (bet < draws) take_leap(&w, leaps + (bet + 4 > draws), nibble);
+        }
+    }
+    UNROLL for (int bet = 0; bet < 4; bet++) { /* the halted lanes' last leap, bet by bet */
+        mask8 ending = ~w.going & below8(w.money - 1, all8(game->goal - 1));
+        u8s change = pick8(below8(all8(0), w.nibble & all8(1 << bet)), all8(1), all8(-1));
+        w.money = pick8(ending, w.money + change, w.money);
+        w.bets = pick8(ending, w.bets + 1, w.bets);
+    }
+    w.bets = pick8(w.going, all8(draws), w.bets);
+    UNROLL for (int v = 0; v < GROUP; v++) {
+        money[v] = (u32s)w.money >> 8 * v & 255;
+        used[v] = (u32s)w.bets >> 8 * v & 255;
+    }
+}
+
+INLINE uint64_t fair_wins(const Game *game, const uint32_t *words, size_t at) {
+    return words[at / 32] | (uint64_t)words[at / 32 + 1] << 32;
+}
+
+/* Solo, either coin leaps 64 bets by counting the wins, if neither the wins alone nor the losses
+ * alone could reach an end. Otherwise it leaps as many bets as the nearer end is away: only the
+ * last of those can finish the game. */
+INLINE size_t leap_solo(const Game *game, const uint32_t *words, size_t at, size_t end,
+                        uint64_t *state, uint64_t wins_at(const Game *, const uint32_t *, size_t)) {
+    const uint64_t goal = game->goal;
+    uint64_t money = *state;
+    while (at < end && in_play(game, money)) {
+        for (; at % 64 == 0 && at + 64 <= end; at += 64) {
+            uint64_t wins = __builtin_popcountll(wins_at(game, words, at));
+            if (money + wins <= 64 || money + wins >= goal) break;
+            money += 2 * wins - 64;
+        }
+        uint64_t outcomes = wins_at(game, words, at - at % 64) >> at % 64;
+        for (size_t stop = smaller(end, (at | 63) + 1); at < stop && in_play(game, money);) {
+            uint64_t bets = smaller(smaller(stop - at, 63), smaller(money, goal - money));
+            money += 2 * __builtin_popcountll(outcomes & ((1ULL << bets) - 1)) - bets;
+            outcomes >>= bets;
+            at += bets;
+        }
+    }
+    *state = money;
+    return at;
+}
+
+static size_t fair_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
+                        size_t end, uint64_t *money) {
+    return leap_solo(game, words, at, end, money, fair_wins);
+}
+
+static size_t biased_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
+                          size_t end, uint64_t *money) {
+    return leap_solo(game, words, at, end, money, biased_wins);
+}
+
+static void simulate_gambler(const Game *game, Run *run) {
+    if (!game->fair) {
+        simulate(game, run, 4, biased_crowd, NULL, biased_solo);
+    } else if (game->goal > UINT8_MAX) {
+        simulate(game, run, 128, NULL, NULL, fair_solo);
+    } else {
+        int last_bets = game->max_draws % 4;
+        Leap leaps[] = {tabulate_leap(game->goal, 4), tabulate_leap(game->goal, last_bets)};
+        simulate(game, run, 128, fair_crowd, leaps, fair_solo);
+    }
+}

@@ -1,0 +1,36 @@
+/* The rules of the promo game, for simulation.h. A red card ends the game, so all red cards are
+ * still there at every move, and every lane has the same number of cards left. */
+
+INLINE u32s multiply_high(u32s a, uint32_t b) {
+    u64s even = multiply_low((u64s)a, all64(b)), odd = multiply_low((u64s)a >> 32, all64(b));
+    return (u32s)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
+}
+
+INLINE void promo_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
+                        uint32_t draws, u32s state[GROUP], u32s used[GROUP]) {
+    const u32s red_cards = all32(game->red_cards), past_prizes = red_cards + game->prizes + 1;
+    UNROLL for (int move = 0; move < 4; move++)
+        UNROLL for (int v = 0; v < GROUP; v++) {
+            mask32 going = lanes_in_play(game, state[v]);
+            u32s card = multiply_high(words[v][move], game->cells - done - move);
+            mask32 not_blank = going & below32(card, past_prizes - state[v]);
+            state[v] = pick32(not_blank, state[v] + 1, state[v]);
+            state[v] = pick32(going & below32(card, red_cards), all32(0), state[v]);
+            used[v] = pick32(going, used[v] + 1, used[v]);
+        }
+}
+
+static size_t promo_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
+                         size_t end, uint64_t *state) {
+    uint64_t now = *state;
+    for (; at < end && in_play(game, now); at++) {
+        uint64_t card = words[at] * (game->cells - done - at) >> 32;
+        now = card < game->red_cards ? 0 : now + (card < game->red_cards + game->prizes + 1 - now);
+    }
+    *state = now;
+    return at;
+}
+
+static void simulate_promo(const Game *game, Run *run) {
+    simulate(game, run, 4, promo_crowd, NULL, promo_solo);
+}

@@ -1,0 +1,84 @@
+/* Philox4x32-10, a block to a lane. docs/stream.md is the specification. */
+
+/* Blocks are made a group of vectors at a time, PARALLEL of them interleaved: enough to hide the
+ * latency of a multiplication, and few enough to stay in registers. */
+enum { GROUP = 4, GROUP_LANES = GROUP * LANES, PARALLEL = VECTOR_BYTES == 64 ? 2 : 1 };
+
+typedef struct { u64s low[10], high[10]; } RoundKeys;
+
+INLINE void expand_seed(uint64_t seed, RoundKeys *keys) {
+    for (uint32_t round = 0; round < 10; round++) {
+        keys->low[round] = all64((uint32_t)seed + round * 0x9E3779B9u);
+        keys->high[round] = all64((uint32_t)(seed >> 32) + round * 0xBB67AE85u);
+    }
+}
+
+/* Turns PARALLEL vectors of counters into blocks, in place. A product needs 64 bits, so even and
+ * odd lanes are worked apart, each in the low half of a wide lane whose high half is ignored. */
+INLINE void philox(const RoundKeys *keys, u32s (*block)[4]) {
+    u64s x[2 * PARALLEL][4];
+    UNROLL for (int half = 0; half < 2 * PARALLEL; half++)
+        UNROLL for (int word = 0; word < 4; word++)
+            x[half][word] = (u64s)block[half / 2][word] >> (half % 2 * 32);
+    UNROLL for (int round = 0; round < 10; round++)
+        UNROLL for (int half = 0; half < 2 * PARALLEL; half++) {
+            u64s first = multiply_low(x[half][0], all64(0xD2511F53));
+            u64s second = multiply_low(x[half][2], all64(0xCD9E8D57));
+            x[half][0] = (second >> 32) ^ x[half][1] ^ keys->low[round];
+            x[half][2] = (first >> 32) ^ x[half][3] ^ keys->high[round];
+            x[half][1] = second;
+            x[half][3] = first;
+        }
+    UNROLL for (int v = 0; v < PARALLEL; v++)
+        UNROLL for (int word = 0; word < 4; word++)
+            block[v][word] = (u32s)((x[2 * v][word] & UINT32_MAX) | x[2 * v + 1][word] << 32);
+}
+
+/* The same block of GROUP_LANES trials, which share their high word. */
+INLINE void draw_across_trials(const RoundKeys *keys, uint64_t block, const uint32_t *trial_low,
+                               uint32_t trial_high, u32s words[GROUP][4]) {
+    for (int first = 0; first < GROUP; first += PARALLEL) {
+        UNROLL for (int v = first; v < first + PARALLEL; v++) {
+            words[v][0] = all32(block);
+            words[v][1] = all32(block >> 32);
+            words[v][2] = load32(trial_low + v * LANES);
+            words[v][3] = all32(trial_high);
+        }
+        philox(keys, words + first);
+    }
+}
+
+/* Consecutive blocks of one trial, in reading order. `block` and `blocks` are multiples of
+ * GROUP_LANES, so the counter never carries within a vector. */
+static void draw_along_trial(const RoundKeys *keys, uint64_t trial, uint64_t block, size_t blocks,
+                             uint32_t *out) {
+    u32s order; /* deals the blocks to the lanes so that the zips below leave them in order */
+    for (int lane = 0; lane < LANES; lane++) order[lane] = lane % 4 * (LANES / 4) + lane / 4;
+    for (; blocks; blocks -= PARALLEL * LANES, block += PARALLEL * LANES) {
+        u32s words[PARALLEL][4];
+        UNROLL for (int v = 0; v < PARALLEL; v++) {
+            words[v][0] = order + (uint32_t)(block + v * LANES);
+            words[v][1] = all32(block >> 32);
+            words[v][2] = all32(trial);
+            words[v][3] = all32(trial >> 32);
+        }
+        philox(keys, words);
+        UNROLL for (int v = 0; v < PARALLEL; v++, out += 4 * LANES) {
+            u32s *w = words[v];
+            u32s a = zip_low(w[0], w[2]), b = zip_low(w[1], w[3]);
+            u32s c = zip_high(w[0], w[2]), d = zip_high(w[1], w[3]);
+            store32(out, zip_low(a, b));
+            store32(out + LANES, zip_high(a, b));
+            store32(out + 2 * LANES, zip_low(c, d));
+            store32(out + 3 * LANES, zip_high(c, d));
+        }
+    }
+}
+
+/* As draw_along_trial. Multiples of PADDING suit every path. */
+static void stream_words(uint64_t seed, uint64_t trial, uint64_t block, size_t blocks,
+                         uint32_t *out) {
+    RoundKeys keys;
+    expand_seed(seed, &keys);
+    draw_along_trial(&keys, trial, block, blocks, out);
+}

@@ -1,0 +1,105 @@
+"""The coprime table by sieving, and its count by the Mertens function."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
+from libc.math cimport cbrt
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+
+from array import array
+
+
+cdef void blank_multiples(char *cells, Py_ssize_t n, Py_ssize_t prime) noexcept:
+    cdef Py_ssize_t column = prime
+    while column <= n:
+        cells[2 * (column - 1)] = b" "
+        column += prime
+
+
+def coprime_lines(Py_ssize_t n, rows):
+    """A row starts full of stars, and each of its prime factors blanks its own multiples."""
+    cdef Py_ssize_t width = max(2, len(str(n))), length = width + 2 * n + 2
+    cdef Py_ssize_t row, rest, factor, place
+    cdef bytes stars = b" " * (width + 1) + b"* " * n + b"\n"
+    text = PyUnicode_New(length * len(rows), 127)
+    cdef char *line = <char *>PyUnicode_DATA(text)
+    for row in rows:
+        memcpy(line, <const char *>stars, length)
+        for place in range(n if row == 0 else 0):
+            line[width + 1 + 2 * place] = c"0" + (place + 1) % 10
+        rest, place = row, width - 1
+        while rest:
+            line[place] = c"0" + rest % 10
+            rest, place = rest // 10, place - 1
+        rest, factor = row, 2
+        while rest > 1:
+            if factor * factor > rest:
+                factor = rest
+            if rest % factor == 0:
+                blank_multiples(line + width + 1, n, factor)
+            while rest % factor == 0:
+                rest //= factor
+            factor += 1
+        line += length
+    return text
+
+
+def checkerboard_lines(n, rows):
+    lines = "* " * n + "\n", " *" * n + "\n"
+    return "".join([lines[row % 2] for row in rows])
+
+
+cdef int32_t[::1] sieve_mertens(int64_t size):
+    """M(x), the sum of the Moebius function up to x, for x up to `size`. Each composite is
+    visited once, from its least prime factor."""
+    cdef int32_t[::1] values = array("i", [2]) * (size + 1)  # 2 marks a number not yet visited
+    cdef int32_t[::1] primes = array("i", [0]) * (size // 8 + 1000)
+    cdef int64_t number, i, count = 0
+    with nogil:
+        values[0], values[1] = 0, 1
+        for number in range(2, size + 1):
+            if values[number] == 2:
+                values[number], primes[count] = -1, number
+                count += 1
+            for i in range(count):
+                if number * primes[i] > size:
+                    break
+                if <int32_t>number % primes[i] == 0:
+                    values[number * primes[i]] = 0
+                    break
+                values[number * primes[i]] = -values[number]
+        for number in range(1, size + 1):
+            values[number] += values[number - 1]
+    return values
+
+
+def count_coprime_pairs(int64_t n):
+    """By inclusion and exclusion, the sum of moebius(d) (n // d)^2.
+
+    Small values of M are sieved. The large ones, at n // i, follow from the identity that the
+    M(x // d) add up to 1. That takes about n^(2/3) steps.
+    """
+    cdef int64_t size = max(1, min(<int64_t>(cbrt(n) ** 2), 1 << 24))
+    cdef int32_t[::1] small = sieve_mertens(size)
+    cdef int64_t[::1] large = array("q", [0]) * (n // (size + 1) + 1)  # M(n // i)
+    cdef int64_t i, x, d, last, total, quotient, before = 0
+    for i in range(large.shape[0] - 1, 0, -1):
+        x, total, d = n // i, 1, 2
+        while d * d <= x:
+            total -= large[i * d] if i * d < large.shape[0] else small[x // d]
+            d += 1
+        last = d - 1
+        for quotient in range(x // d, 0, -1):  # the remaining d, grouped by quotient
+            total -= (x // quotient - last) * small[quotient]
+            last = x // quotient
+        large[i] = total
+        PyErr_CheckSignals()
+
+    pairs, d = 0, 1
+    while d <= n:
+        quotient = n // d
+        last = n // quotient
+        total = small[last] if last <= size else large[quotient]
+        pairs += int(total - before) * quotient * quotient
+        before, d = total, last + 1
+    return pairs

@@ -1,0 +1,45 @@
+"""Compiles fast/. Everything else is declared in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+FAST = Path("src/squareone/fast")
+if not FAST.is_dir():
+    raise SystemExit(
+        f"{FAST} should be a symbolic link to fast/, but this checkout has no links. "
+        "Clone again with: git clone -c core.symlinks=true URL"
+    )
+
+# SQUAREONE_CHECKED=1 builds with bounds checks, AddressSanitizer and UBSan.
+CHECKED = os.environ.get("SQUAREONE_CHECKED") == "1"
+SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
+OPTIMIZE = ["-O1", "-g", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
+BUILD = "build/checked" if CHECKED else "build/release"
+DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
+
+
+def extension(source: Path) -> Extension:
+    """One module. The kernels are compiled into `simd`, and the others call them through it."""
+    holds_kernels = source.stem == "simd"
+    return Extension(
+        f"squareone.fast.{source.stem}",
+        [str(source), *sorted(map(str, FAST.glob("kernels/*.c") if holds_kernels else []))],
+        depends=sorted(map(str, FAST.glob("kernels/*.h" if holds_kernels else "kernels/api.h"))),
+        include_dirs=[str(FAST / "kernels")],
+        extra_compile_args=OPTIMIZE + SANITIZE,
+        extra_link_args=SANITIZE,
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(source) for source in sorted(FAST.glob("*.pyx"))],
+        build_dir=f"{BUILD}/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+    ),
+    options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,83 @@
+"""Small games of chance: exact odds, and simulations that replay bit for bit.
+
+>>> import squareone as sq
+>>> sq.expected_turns([0.5, 0.25])
+13.0
+>>> sq.Gambler(stake=5, goal=25).simulate(1000, seed=1).wins
+215
+"""
+
+__version__ = "1.0.0"
+
+# Each name loads its module on first use, so that importing the package costs next to nothing.
+_EXPORTS = {
+    "_audit": ["Audit", "Endings", "audit"],
+    "_errors": [
+        "ClusterError",
+        "ContestError",
+        "InputError",
+        "InputWarning",
+        "Interrupted",
+        "LimitError",
+    ],
+    "_run": ["Outcome", "Run"],
+    "_statistics": ["Estimate", "trials_needed"],
+    "_stock": ["games_covered", "prize_stock", "stockout_chance"],
+    "_sweep": ["Sweep", "SweepRow", "sweep"],
+    "board": ["Board", "BoardRun", "expected_turns"],
+    "contest": ["solve"],
+    "gambler": ["Gambler", "GamblerOdds", "GamblerRun"],
+    "patterns": ["checkerboard", "coprime_table", "count_coprime_pairs"],
+    "promo": ["Promo", "PromoOdds", "PromoRun"],
+}
+
+TYPE_CHECKING = False  # type checkers know the name; importing it from typing takes milliseconds
+if TYPE_CHECKING:
+    from ._audit import Audit as Audit
+    from ._audit import Endings as Endings
+    from ._audit import audit as audit
+    from ._errors import ClusterError as ClusterError
+    from ._errors import ContestError as ContestError
+    from ._errors import InputError as InputError
+    from ._errors import InputWarning as InputWarning
+    from ._errors import Interrupted as Interrupted
+    from ._errors import LimitError as LimitError
+    from ._run import Outcome as Outcome
+    from ._run import Run as Run
+    from ._statistics import Estimate as Estimate
+    from ._statistics import trials_needed as trials_needed
+    from ._stock import games_covered as games_covered
+    from ._stock import prize_stock as prize_stock
+    from ._stock import stockout_chance as stockout_chance
+    from ._sweep import Sweep as Sweep
+    from ._sweep import SweepRow as SweepRow
+    from ._sweep import sweep as sweep
+    from .board import Board as Board
+    from .board import BoardRun as BoardRun
+    from .board import expected_turns as expected_turns
+    from .contest import solve as solve
+    from .gambler import Gambler as Gambler
+    from .gambler import GamblerOdds as GamblerOdds
+    from .gambler import GamblerRun as GamblerRun
+    from .patterns import checkerboard as checkerboard
+    from .patterns import coprime_table as coprime_table
+    from .patterns import count_coprime_pairs as count_coprime_pairs
+    from .promo import Promo as Promo
+    from .promo import PromoOdds as PromoOdds
+    from .promo import PromoRun as PromoRun
+else:
+    __all__ = sorted(name for names in _EXPORTS.values() for name in names)
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _EXPORTS.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f".{module}", __name__), name)
+                return globals()[name]
+        if name in ("plot", "testing"):
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

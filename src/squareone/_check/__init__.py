@@ -1,0 +1,1 @@
+"""Checks other people's programs against the spec."""

@@ -1,0 +1,85 @@
+"""`squareone audit`."""
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from .._checks import chance, spell_chance
+from .._conclusions import percent
+from ..promo import Promo
+from .options import WHOLE, Options, deck_options, with_options
+from .output import print_data, print_paragraph, save_plot, spell
+from .summary import unless_too_much
+
+
+@click.command()
+@click.argument("log", metavar="[LOG.csv]", required=False)
+@click.option("--wins", type=WHOLE, help="Games won, if there is no log.")
+@click.option("--games", type=WHOLE, help="Games played, if there is no log.")
+@click.option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
+@click.option("--actual", metavar="P", help="A lower chance to expose. By default half the claim.")
+@click.option("--power", metavar="P", default="0.8", show_default=True, help="Chance to expose it.")
+@deck_options
+@with_options("confidence", "json", "csv", "plot")
+def audit(
+    options: Options,
+    log: str | None,
+    wins: int | None,
+    games: int | None,
+    claimed: str | None,
+    actual: str | None,
+    power: str,
+    deck: Promo,
+) -> None:
+    """Is the promo rigged? Weigh games against the claimed chance.
+
+    LOG.csv (or - for standard input) has a `result` column of win/lose, yes/no, true/false or 1/0.
+    With a `moves` column too, the endings are tested against the deck.
+    """
+    from .._audit import audit  # loads SciPy
+
+    file = sys.stdin.buffer if log == "-" else log
+    result = audit(wins, games, claimed, log=file, promo=deck, confidence=options.confidence)
+    shortfall = chance("actual", actual or result.claimed / 2)
+    needed = unless_too_much(lambda: result.games_needed(actual or shortfall, power), bool(actual))
+    names = "wins", "games", "confidence", "p_value", "interval", "e_value", "threshold"
+    data = {
+        "claimed": spell_chance(result.claimed),
+        **{name: getattr(result, name) for name in (*names, "suspicious", "verdict")},
+        "shortfall": {
+            "actual": spell_chance(shortfall),
+            "power": float(chance("power", power)),
+            "games_needed": needed,
+        },
+        "endings": result.endings and asdict(result.endings),
+    }
+    if not print_data(options, data, result.table() if options.csv else []):
+        low, high = result.interval
+        print(
+            f"{result.wins} wins of {result.games}, against a claimed chance of {data['claimed']}"
+        )
+        print_paragraph(
+            f"Chance of so few wins or fewer (p-value): {spell(result.p_value, 5)}\n"
+            f"True chance, {percent(result.confidence)} interval: "
+            f"{spell(low, 4)} to {spell(high, 4)}\n"
+            f"Evidence against the claim (e-value): {spell(result.e_value, 4)}, "
+            f"suspicious from {spell(result.threshold, 4)}"
+        )
+        if endings := result.endings:
+            print(
+                f"Endings of {endings.games} games against the deck: "
+                f"p-value {spell(endings.p_value, 4)}, "
+                f"e-value {spell(endings.e_value, 4)}"
+            )
+        print_paragraph(
+            "The p-value holds only if the number of games was fixed beforehand, while the e-value "
+            "holds however often you look."
+        )
+        if needed:
+            print(
+                f"If the chance were really {spell_chance(shortfall)}, a test of {needed:,} games "
+                f"would expose it {percent(float(chance('power', power)))} of the time."
+            )
+        print_paragraph(result.verdict)
+    save_plot(options, lambda plot, ax: plot.audit_evidence(result, ax=ax))

@@ -1,0 +1,89 @@
+"""`squareone board`."""
+
+import math
+import re
+from typing import Any
+
+import click
+
+from .._checks import spell_chance
+from .._errors import LimitError
+from .._ranges import read_values
+from ..board import Board
+from ..contest import _blank_commas
+from ..reference.contest import MAX_SQUARES
+from .options import WHOLE, Options, with_options
+from .output import print_table, save_plot
+from .running import simulate_to_plot
+from .summary import summarise, unless_too_much
+
+LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
+
+
+def read_board(arguments: tuple[str, ...]) -> Board:
+    probabilities: list[str] = []
+    text = " ".join(arguments).replace(";", " ").encode(errors="replace")
+    for word in _blank_commas(text).decode().split():
+        match = re.fullmatch(r"(.+)[x*]([0-9]{1,30})", word)
+        value, times = (match[1], int(match[2])) if match else (word, 1)
+        if len(probabilities) + times >= MAX_SQUARES:
+            raise LimitError(f"a board may have at most {MAX_SQUARES:,} squares")
+        probabilities += [value] * times
+    return Board(probabilities)
+
+
+@click.command()
+@click.argument("probabilities", metavar="P...", nargs=-1, required=True)
+@click.option("--trials", type=WHOLE, help="Also simulate so many games.")
+@click.option("--at", metavar="LIST", help="Give the chances at these turns, such as 1..20.")
+@click.option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}.")
+@with_options()
+def board(
+    options: Options,
+    probabilities: tuple[str, ...],
+    trials: int | None,
+    at: str | None,
+    quantiles: str | None,
+) -> None:
+    """Back to Square 1: how long a board takes.
+
+    Each P is the chance of moving on from one square, and 0.99x999 means 0.99, 999 times.
+    """
+    game = read_board(probabilities)
+    how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
+    levels = read_values("quantiles", quantiles or LEVELS)
+    mean = game.expected_turns(**how)
+    variance = game.variance(**how)
+    # Where the variance overflows, the law is exponential to every digit: the spread is the mean.
+    spread = math.sqrt(game.variance(backend=options.backend))
+    exact = {
+        "expected_turns": mean,
+        "rounded_turns": unless_too_much(
+            lambda: game.rounded_turns(backend=options.backend), essential=False
+        ),
+        "variance": variance,
+        "standard_deviation": spread if spread < math.inf else game.expected_turns(),
+    }
+    turns = unless_too_much(lambda: game.quantile(levels, **how).tolist(), bool(quantiles)) or []
+    by_level = [
+        {"level": float(level), "turn": turn} for level, turn in zip(levels, turns, strict=False)
+    ]
+    law = game.table(read_values("at", at), **how) if at else []
+    run, sample = simulate_to_plot(game, trials, options)
+
+    if summarise(
+        options,
+        {"squares": game.squares, "probabilities": [*map(spell_chance, game.probabilities)]},
+        exact,
+        run,
+        counts=["total_turns"],
+        estimators={"expected_turns": "mean_turns"},
+        tables={"quantiles": by_level, "law": law},
+        chosen=law or (by_level if quantiles else None),
+        opening=f"A board of {game.squares} square{'s' * (game.squares > 1)}.",
+    ):
+        if by_level:
+            print_table([{"chance": row["level"], "over by turn": row["turn"]} for row in by_level])
+        if law:
+            print_table(law)
+    save_plot(options, lambda plot, ax: plot.board_law(game, sample, ax=ax))

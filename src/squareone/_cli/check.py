@@ -1,0 +1,93 @@
+"""`squareone check`."""
+
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from .._errors import InputError, show
+from .._game import check_seed
+from .options import Options, with_options
+from .output import print_data
+
+SHOWN_CHARACTERS = 2000
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["solve", "gambler", "coprime", "checkerboard"]))
+@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.option("--lenient-ties", is_flag=True, help="solve: accept either neighbour of a half.")
+@click.option("--trailing-spaces", is_flag=True, help="Patterns: mind spaces at the ends of lines.")
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="solve: write the failing input to this file.",
+)
+@click.option("--race", is_flag=True, help="After a pass, time the program beside squareone.")
+@click.option("--timeout", default=10.0, show_default=True, help="Seconds allowed for one run.")
+@with_options("seed", "json")
+def check(
+    options: Options,
+    kind: str,
+    command: tuple[str, ...],
+    lenient_ties: bool,
+    trailing_spaces: bool,
+    save: Path | None,
+    race: bool,
+    timeout: float,
+) -> None:
+    """Check any program against the spec.
+
+    \b
+    solve         COMMAND reads contest input on stdin, and prints the answers
+    gambler       COMMAND STAKE GOAL TRIALS prints "N wins of M"
+    coprime       COMMAND N prints the table
+    checkerboard  COMMAND N prints the board
+
+    No shell is involved. The status is 0 for a pass and 1 for a failure.
+    """
+    from .._check import gambler, patterns, solver
+    from .._check.program import Program
+    from .._check.subject import Subject, time_beside_ours
+
+    if not 0 < timeout <= 86_400:
+        raise InputError(f"timeout is {show(timeout)}, but it must be above 0 and at most 86400")
+    if kind != "solve" and (save or lenient_ties):
+        raise click.UsageError("--save and --lenient-ties are for `check solve`")
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+
+    seed, program = check_seed(options.seed), Program(command, timeout)
+    subject: Subject
+    if kind == "solve":
+        subject = solver.Solver(lenient_ties)
+    else:
+        subject = (
+            gambler.Simulator() if kind == "gambler" else patterns.Pattern(kind, trailing_spaces)
+        )
+    report = subject.check(program, seed)
+    timing = None
+    if race and report.passed:
+        report, timing = time_beside_ours(subject, program, seed, report)
+
+    data = {"kind": kind, "seed": seed, **report._asdict(), "race": timing and timing._asdict()}
+    if not print_data(options, data, []):
+        print(f"{'PASS' if report.passed else 'FAIL'}: {report.summary}")
+        if report.input:
+            print(f"\nInput:\n{report.input[:SHOWN_CHARACTERS].rstrip()}")
+            if len(report.input) > SHOWN_CHARACTERS:
+                print(f"... ({len(report.input):,} characters in all; --save FILE keeps them)")
+        if report.cause:
+            print(f"\nLikely cause: {report.cause}")
+        if timing:
+            print(
+                f"\nRace on {timing.job}, whole process: yours {timing.seconds:.3f} s, squareone "
+                f"{timing.our_seconds:.3f} s. Yours takes {timing.ratio:.2f} times as long."
+            )
+        print(f"\nRepeat this check with --seed {seed}.")
+    if save and report.input:
+        save.write_text(report.input)
+        print(f"saved the failing input to {save}", file=sys.stderr)
+    if not report.passed:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,91 @@
+"""The tree of commands, and the two that need no module of their own."""
+
+import io
+import platform
+import re
+import sys
+
+import click
+
+from .. import __version__, _checks
+from .._backends import load
+from .._errors import InputError
+from ..reference import stream
+from . import audit, board, check, gambler, patterns, promo, stock, sweep
+from .options import Options, with_options
+from .output import print_data
+from .solve import print_answers
+
+
+@click.command()
+@click.argument("file", default="-")
+@with_options("backend")
+def solve(options: Options, file: str) -> None:
+    """Answer contest input for Back to Square 1.
+
+    FILE (by default standard input) holds cases of n and then n-1 probabilities, ended by 0.
+    Each answer is the mean number of turns, rounded exactly, halves up.
+    """
+    print_answers(file, options.backend)
+
+
+@click.command()
+@with_options("json")
+def info(options: Options) -> None:
+    """Show the version, the vector path and the threads."""
+    simd = load("fast", "simd")
+    data = {
+        "version": __version__,
+        "python": platform.python_version(),
+        "vector_path": simd.current(),
+        "vector_paths": simd.available(),
+        "threads": _checks.thread_count(None),
+        "stream_version": stream.VERSION,
+    }
+    if not print_data(options, data, []):
+        print(f"squareone {data['version']} on Python {data['python']}")
+        print(f"vector path: {data['vector_path']} (of {', '.join(simd.available())})")
+        print(f"threads: {data['threads']}")
+        print(f"random stream: version {data['stream_version']}")
+
+
+@click.group(
+    commands=[
+        solve,
+        board.board,
+        gambler.gambler,
+        sweep.sweep,
+        promo.promo,
+        audit.audit,
+        stock.stock,
+        patterns.coprime,
+        patterns.gcd,
+        patterns.checkerboard,
+        check.check,
+        info,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, message="squareone %(version)s")
+def squareone() -> None:
+    """Small games of chance: exact odds, and simulations that replay bit for bit."""
+
+
+def run(arguments: list[str]) -> int:
+    """Runs a command. Unlike Click's own `main`, this lets Ctrl-C and a closed pipe through."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # the same bytes in every locale
+    try:
+        with squareone.make_context("squareone", arguments) as context:
+            squareone.invoke(context)
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.Abort:
+        return 130
+    except click.ClickException as error:
+        if isinstance(error, click.NoSuchOption) and re.match(r"-[\d.]", error.option_name):
+            value = next(text for text in arguments if text.startswith(error.option_name))
+            raise InputError(f"an argument is {value}, but none can be negative") from None
+        error.show()
+        return 2
+    return 0

@@ -1,0 +1,162 @@
+"""`squareone gambler`."""
+
+import sys
+
+import click
+
+from .. import _checks
+from .._conclusions import percent
+from .._errors import Interrupted
+from .._game import check_seed, refuse_endless
+from .._workers import split
+from ..gambler import Gambler, GamblerOdds, GamblerRun
+from .options import WHOLE, Options, with_options
+from .output import print_table, save_plot, warn
+from .running import finished_part, simulate, simulation_arguments, uninterrupted
+from .summary import confidence_level, summarise, unless_too_much
+
+ESTIMATORS = {
+    "win": "win_chance",
+    "lose": "lose_chance",
+    "timeout": "timeout_chance",
+    "expected_bets": "mean_bets",
+    "expected_money": "mean_money",
+    "expected_money_if_timeout": "mean_money_if_timeout",
+}
+DRAWS_PER_LOG_PART = 2**20
+
+
+@click.command()
+@click.argument("stake", type=WHOLE)
+@click.argument("goal", type=WHOLE)
+@click.argument("trials", type=WHOLE, required=False)
+@click.argument("max_bets", type=WHOLE, required=False)
+@click.option("--p", metavar="P", default="0.5", show_default=True, help="Chance to win a bet.")
+@click.option("--max-bets", "limit", type=WHOLE, help="The bet limit, when there are no TRIALS.")
+@click.option("--log", is_flag=True, help="Print a line for each game.")
+@click.option("--law", is_flag=True, help="Give the chance of each final amount of money.")
+@with_options()
+def gambler(
+    options: Options,
+    stake: int,
+    goal: int,
+    trials: int | None,
+    max_bets: int | None,
+    p: str,
+    limit: int | None,
+    log: bool,
+    law: bool,
+) -> None:
+    """Gambler's ruin: exact odds, and TRIALS simulated games.
+
+    Start with STAKE dollars and bet $1 at a time, until $0, GOAL dollars or MAX_BETS bets.
+    """
+    if None not in (max_bets, limit):
+        raise click.UsageError("give the bet limit once: as MAX_BETS or as --max-bets")
+    if log and (trials is None or options.json):
+        raise click.UsageError("--log needs TRIALS, and prints text or --csv, not --json")
+    game = Gambler(stake, goal, p, limit if max_bets is None else max_bets)
+    odds = unless_too_much(
+        lambda: game.odds(exact=options.exact, backend=options.backend), trials is None or law
+    )
+    run = None if trials is None else (print_log if log else simulate)(game, trials, options)
+
+    shown = [name for name in ESTIMATORS if "timeout" not in name or game.max_bets is not None]
+    names = list(ESTIMATORS) if options.json or log else shown
+    table = odds.table() if odds else []
+    if not (log and options.csv):
+        as_text = summarise(
+            options,
+            {
+                "stake": stake,
+                "goal": goal,
+                "p": _checks.spell_chance(game.p),
+                "max_bets": game.max_bets,
+            },
+            {name: getattr(odds, name, None) for name in names},
+            run,
+            counts=["wins", "losses", "timeouts", "total_bets"],
+            estimators=ESTIMATORS,
+            tables={"final_money": table},
+            chosen=table if law else None,
+            opening=explain(game, odds, run, confidence_level(options)),
+        )
+        if as_text and law:
+            print_table(table)
+    if options.plot:
+        if options.seed is None:
+            options.seed = check_seed(None)
+            warn(f"no seed was given, so the picture uses --seed {options.seed}")
+        first = options.first_trial
+        games = range(first, first + min(trials or 20, 20))
+        save_plot(options, lambda plot, ax: plot.gambler_paths(game, options.seed, games, ax=ax))
+
+
+def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, level: float) -> str:
+    limit = "" if game.max_bets is None else f" within {game.max_bets} bets"
+    rules = (
+        f"A gambler starts with ${game.stake}, wins each $1 bet with chance "
+        f"{_checks.spell_chance(game.p)}, and hopes to reach ${game.goal}{limit}."
+    )
+    exact = f" The exact chance is {percent(float(odds.win))}." if odds else ""
+    if not run:
+        return rules + exact
+    value, low, high = map(percent, run.win_chance(level))
+    return (
+        f"{run.wins} wins of {run.trials}\n{rules}\n"
+        f"Games won: {run.wins}. Lost all the money: {run.losses}. Out of time: {run.timeouts}.\n"
+        f"That is {value} won, which puts the chance between {low} and {high} with "
+        f"{percent(level)} confidence.{exact}"
+    )
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{'th' if 11 <= number % 100 <= 13 else ending}"
+
+
+def log_lines(run: GamblerRun, as_csv: bool) -> str:
+    goal, first = run.game.goal, run.first_trial + 1
+    games = enumerate(zip(run.final_money.tolist(), run.lengths.tolist(), strict=True), first)
+    if as_csv:
+        results = {0: "lose", goal: "win"}
+        return "".join(
+            f"{number},{results.get(money, 'timeout')},{bets},{money},{run.seed}\n"
+            for number, (money, bets) in games
+        )
+    endings = {0: "lost all your money", goal: "won"}
+    late = f"end by the {ordinal(run.game.max_bets or 0)} bet and you had $"
+    return "".join(
+        f"{number} game – {endings.get(money) or f'{late}{money}'}\n"
+        for number, (money, _) in games
+    )
+
+
+def print_log(game: Gambler, trials: int, options: Options) -> GamblerRun:
+    """Simulates and prints a part at a time, and keeps only the totals."""
+    first = options.first_trial
+    last = first + _checks.whole("trials", trials, 1, 2**63)
+    refuse_endless(trials, game._expected_draws, options.max_draws)
+    size = max(1, int(DRAWS_PER_LOG_PART / (game._expected_draws + 32)))
+    total: GamblerRun | None = None
+    if options.csv:
+        print("game,result,bets,money,seed")
+    try:
+        with simulation_arguments(options, None if sys.stdout.isatty() else trials) as arguments:
+            progress = arguments.pop("progress")
+            for part in split(range(first, last), size):
+                arguments["first_trial"] = part.start
+                run = game.simulate(len(part), per_game=True, **arguments)
+                lines = log_lines(run, options.csv)
+                with uninterrupted():  # so that the totals are those of the lines printed
+                    print(lines, end="", flush=True)
+                    total = (total + run if total else run)._without_games()
+                if progress:
+                    progress(total.trials)
+    except KeyboardInterrupt:
+        reached = first + (total.trials if total else 0)
+        total = finished_part(Interrupted(total, reached), options, trials=last - reached)
+    assert total
+    if not options.csv:
+        print()
+    return total

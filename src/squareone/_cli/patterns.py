@@ -1,0 +1,68 @@
+"""`squareone coprime`, `gcd` and `checkerboard`."""
+
+import math
+import sys
+from collections.abc import Callable
+
+import click
+
+from .. import _checks
+from .._backends import twin
+from .._errors import InputError
+from .._workers import split
+from ..patterns import count_coprime_pairs
+from ..reference import patterns as reference
+from .options import WHOLE, Options, with_options
+from .output import print_data, save_plot
+
+MAX_STREAMED = 10**6
+CELLS_PER_WRITE = 2**17
+
+
+def print_lines(lines: Callable[[int, range], str], n: int, heading: bool) -> None:
+    n = _checks.whole("n", n, 0, MAX_STREAMED)
+    for rows in split(range(n + heading), 1 + CELLS_PER_WRITE // (n + 1)):
+        print(lines(n, rows), end="")
+
+
+def ask_for_n() -> int:
+    """The prompt goes to stderr, so that the table can still be redirected."""
+    print("n: ", end="", file=sys.stderr, flush=True)
+    if not (answer := sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace").strip()):
+        raise InputError("n is missing; give it as an argument or at the prompt")
+    return WHOLE.convert(answer, None, None)
+
+
+@click.command()
+@click.argument("n", type=WHOLE, required=False)
+@click.option("--count", is_flag=True, help="Print only the number of stars.")
+@with_options("backend", "json", "plot")
+def coprime(options: Options, n: int | None, count: bool) -> None:
+    """The N-by-N table with a star where row and column are coprime.
+
+    It asks for N if none is given. With --json it gives the count.
+    """
+    size = ask_for_n() if n is None else n
+    if count or options.json:
+        pairs = count_coprime_pairs(size, backend=options.backend)
+        if not print_data(options, {"n": size, "coprime_pairs": pairs}, []):
+            print(pairs)
+    save_plot(options, lambda plot, ax: plot.coprime_image(size, ax=ax))
+    if not (count or options.json):
+        print_lines(twin(reference.coprime_lines, options.backend), size, heading=True)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # so that -4 is a number
+@click.argument("a", type=WHOLE)
+@click.argument("b", type=WHOLE)
+def gcd(a: int, b: int) -> None:
+    """The greatest common divisor of A and B."""
+    print(_checks.spell_exactly(math.gcd(a, b)))
+
+
+@click.command()
+@click.argument("n", type=WHOLE)
+@with_options("backend")
+def checkerboard(options: Options, n: int) -> None:
+    """The N-by-N checkerboard."""
+    print_lines(twin(reference.checkerboard_lines, options.backend), n, heading=False)

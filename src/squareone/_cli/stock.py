@@ -1,0 +1,55 @@
+"""`squareone stock`."""
+
+import math
+
+import click
+
+from .. import _checks
+from .._conclusions import percent
+from .._stock import MAX_GAMES, games_covered, prize_stock, stockout_chance
+from .options import WHOLE, Options, with_options
+from .output import print_data
+
+
+@click.command()
+@click.option("--games", type=WHOLE, help="Games that will be played.")
+@click.option("--prizes", type=WHOLE, help="Prizes in stock.")
+@click.option("--chance", metavar="P", default="1/4", show_default=True, help="To win one game.")
+@click.option(
+    "--confidence",
+    "level",
+    metavar="P",
+    default="0.99",
+    show_default=True,
+    help="That the stock lasts.",
+)
+@with_options("json", "csv")
+def stock(options: Options, games: int | None, prizes: int | None, chance: str, level: str) -> None:
+    """How many prizes a promotion needs, or how far a stock goes.
+
+    Give --games, --prizes or both. One that is left out is the average for the other.
+    """
+    p = _checks.chance("chance", chance, zero=False)
+    if prizes is None and games is None:
+        raise click.UsageError("give --games, --prizes or both")
+    if prizes is None:
+        prizes = math.ceil(_checks.whole("games", games, 0, MAX_GAMES) * p)
+    covered = games_covered(prizes, p)
+    games = covered if games is None else games
+    confidence = float(_checks.chance("confidence", level))
+    risk, needed = stockout_chance(prizes, games, p), prize_stock(games, p, level)
+    data = {
+        "prizes": prizes,
+        "games": games,
+        "chance": float(p),
+        "games_covered": covered,
+        "stockout_chance": risk,
+        "confidence": confidence,
+        "prize_stock": needed,
+    }
+    if not print_data(options, data, [data]):
+        print(
+            f"At a chance of {chance}, {prizes:,} prizes cover {covered:,} games on average.\n"
+            f"Over {games:,} games, they run out with a chance of {percent(risk, 3)}.\n"
+            f"To last with {percent(confidence)} confidence, stock {needed:,} prizes."
+        )

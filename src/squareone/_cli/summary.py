@@ -1,0 +1,84 @@
+"""The report that the three games share: each exact value beside its estimate."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from .. import _checks
+from .._conclusions import percent
+from .._errors import LimitError
+from .._run import Run
+from .._statistics import Estimate
+from .options import Options
+from .output import Row, print_data, print_paragraph, print_table, spell, warn
+
+T = TypeVar("T")
+
+
+def unless_too_much(compute: Callable[[], T], essential: bool) -> T | None:
+    """Leaves out a part that is past a limit, if there is something else to report."""
+    try:
+        return compute()
+    except LimitError as error:
+        if essential:
+            raise
+        warn(f"left out: {error}")
+        return None
+
+
+def confidence_level(options: Options) -> float:
+    return float(_checks.chance("confidence", options.confidence))
+
+
+def summarise(
+    options: Options,
+    game: Row,
+    exact: Row,
+    run: Run[Any] | None,
+    counts: Sequence[str],
+    estimators: Mapping[str, str],
+    tables: Mapping[str, Sequence[Row]],
+    chosen: Sequence[Row] | None,
+    opening: str,
+) -> bool:
+    """Prints the report, and says whether that was as text for people.
+
+    `counts` names attributes of the run, and `estimators` its method for each exact value.
+    `tables` are added to JSON. `chosen` is the table for CSV, by default the summary.
+    """
+    data: dict[str, object] = {"game": game, "exact": exact, **tables}
+    rows: list[dict[str, Any]] = [{"quantity": name, "exact": exact[name]} for name in exact]
+    if run:
+        estimates: dict[str, Estimate | None] = {
+            name: getattr(run, method)(options.confidence) for name, method in estimators.items()
+        }
+        facts = "seed", "first_trial", "trials", *counts, "shortest", "longest"
+        data["simulation"] = {
+            **{name: getattr(run, name) for name in (*facts, "standard_deviation")},
+            "confidence": confidence_level(options),
+            "estimates": {name: value and value._asdict() for name, value in estimates.items()},
+        }
+        for row in rows:
+            estimate = estimates.get(row["quantity"]) or (None, None, None)
+            row.update(zip(("estimate", "low", "high"), estimate, strict=True))
+    source = {name: getattr(run, name) for name in ("trials", "seed", "first_trial") if run}
+    if print_data(options, data, chosen or [row | source for row in rows]):
+        return False
+
+    print(opening)
+    for row in rows:
+        row["quantity"] = row["quantity"].replace("_", " ")
+        if run:
+            value, low, high = (row.pop(name) for name in ("estimate", "low", "high"))
+            row["simulated"] = spell(value, 6)
+            interval = "-" if value is None else f"{spell(low, 6)} to {spell(high, 6)}"
+            row[f"{percent(confidence_level(options))} interval"] = interval
+    print_table(rows)
+    if run:
+        start = f" --first-trial {run.first_trial}" if run.first_trial else ""
+        unit = counts[-1].removeprefix("total_")
+        print_paragraph(
+            f"The games took {run.shortest} to {run.longest} {unit}, {getattr(run, counts[-1])} in "
+            f"all, with a standard deviation of {spell(run.standard_deviation, 4)}.\n"
+            f"Repeat them with --seed {run.seed}{start}."
+        )
+    return True

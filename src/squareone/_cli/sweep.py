@@ -1,0 +1,106 @@
+"""`squareone sweep`."""
+
+from fractions import Fraction
+
+import click
+
+from .. import _sweep
+from .._checks import chance
+from .._conclusions import percent
+from .._errors import Interrupted
+from .._statistics import trials_needed
+from .options import SETTINGS, Options, with_options
+from .output import print_data, print_paragraph, print_table, save_plot
+from .running import finished_part, simulation_arguments
+from .summary import confidence_level
+
+
+@click.command()
+@click.option("--stake", metavar="LIST", help="Dollars to start with.")
+@click.option("--goal", metavar="LIST", help="Dollars to reach.")
+@click.option("--trials", metavar="LIST", help="Games in a row of the table.")
+@click.option("--p", metavar="LIST", default="0.5", show_default=True, help="Chance to win a bet.")
+@click.option("--max-bets", metavar="LIST", default="none", show_default=True, help="Bet limit.")
+@click.option("--sentences", is_flag=True, help="Report each row as a full sentence.")
+@click.option("--margin", metavar="P", help="Say how many trials give this margin (default 1%).")
+@with_options(*(name for name in SETTINGS if name != "exact"))
+def sweep(
+    options: Options,
+    stake: str | None,
+    goal: str | None,
+    trials: str | None,
+    p: str,
+    max_bets: str,
+    sentences: bool,
+    margin: str | None,
+) -> None:
+    """Gambler's ruin for every combination of some values.
+
+    \b
+    A LIST is values and ranges, separated by commas:
+      5,10,20       these values
+      5..20         5 to 20
+      5..25:5       5 to 25 in steps of 5
+      100..1e6:x10  100 to 1,000,000, growing tenfold
+
+    With --margin and no --trials, it only says how many trials give a good result.
+    """
+    width = chance("margin", margin or "0.01", zero=False)
+    if margin and trials is None:
+        games = _sweep.combine(stake, goal, p, max_bets, 1) if stake or goal else []
+        advice = advise(options, width, [float(game.odds().win) for game, _ in games])
+        if not print_data(options, advice, [advice]):
+            print(advice_in_words(advice))
+        return
+    if stake is None or goal is None or trials is None:
+        raise click.UsageError("a sweep needs --stake, --goal and --trials")
+
+    total = sum(count for _, count in _sweep.combine(stake, goal, p, max_bets, trials))
+    try:
+        with simulation_arguments(options, total - options.first_trial) as arguments:
+            result = _sweep.sweep(
+                stake,
+                goal,
+                trials,
+                p=p,
+                max_bets=max_bets,
+                confidence=options.confidence,
+                **arguments,
+            )
+    except Interrupted as interruption:
+        result = finished_part(interruption, options)
+
+    rows = [row._asdict() for row in result]
+    advice = advise(options, width, [row.exact for row in result])
+    data = {"seed": result.seed, "rows": rows, "conclusion": result.conclusion, **advice}
+    if not print_data(options, data, rows):
+        print(f"A sweep of gambler's ruin, with --seed {result.seed}.")
+        if sentences:
+            print_paragraph("\n".join(result.sentences()))
+        else:
+            usual = {"p": 0.5, "max_bets": None, "seed": result.seed}
+            hidden = [name for name in usual if all(row[name] == usual[name] for row in rows)]
+            shown = [name for name in rows[0] if name not in hidden]
+            print_table([{name.replace("_", " "): row[name] for name in shown} for row in rows], 4)
+        print_paragraph(advice_in_words(advice))
+        print_paragraph(result.conclusion)
+    save_plot(options, lambda plot, ax: plot.sweep_chart(result, ax=ax))
+
+
+def advise(options: Options, margin: Fraction, chances: list[float]) -> dict[str, float]:
+    """For the chance that needs the most trials."""
+    hardest = min(chances or [0.5], key=lambda value: abs(value - 0.5))
+    return {
+        "margin": float(margin),
+        "confidence": confidence_level(options),
+        "chance": hardest,
+        "trials_needed": trials_needed(margin, options.confidence, hardest),
+    }
+
+
+def advice_in_words(advice: dict[str, float]) -> str:
+    return (
+        f"To find a chance near {percent(advice['chance'])} to within ±{percent(advice['margin'])} "
+        f"with {percent(advice['confidence'])} confidence takes about "
+        f"{advice['trials_needed']:,} trials."
+    )

@@ -1,0 +1,65 @@
+"""Estimates and their confidence intervals."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+from . import _checks
+from ._checks import Chance
+
+
+class Estimate(NamedTuple):
+    """A simulated value, and the ends of its confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def proportion(count: int, trials: int, confidence: Chance) -> Estimate:
+    """With the Clopper-Pearson interval, which keeps its confidence at any count."""
+    from scipy.special import betainccinv, betaincinv
+
+    tail = _checks.confidence_risk(confidence) / 2
+    others = trials - count
+    low = betaincinv(float(count), float(others + 1), tail) if count else 0.0
+    high = betainccinv(float(count + 1), float(others), tail) if others else 1.0
+    return Estimate(count / trials, float(low), float(high))
+
+
+def standard_deviation(count: int, total: int, squares: int) -> float:
+    """Of a sample, from exact sums, so that nothing cancels. 0 for a single value."""
+    return math.sqrt((count * squares - total * total) / (count * max(count - 1, 1)))
+
+
+def mean(
+    count: int, total: int, squares: int, confidence: Chance, least: float, most: float
+) -> Estimate:
+    """With Student's interval, cut to the values that are possible.
+
+    If all the values are equal, that interval has no width. The share of games that differ is
+    then bounded as for no wins, and they may have any possible value.
+    """
+    from scipy.special import stdtrit
+
+    tail = _checks.confidence_risk(confidence) / 2
+    value, spread = total / count, standard_deviation(count, total, squares)
+    if not spread:
+        unseen = proportion(0, count, confidence).high
+        return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
+    margin = -float(stdtrit(float(count - 1), tail)) * spread / math.sqrt(count)
+    return Estimate(value, float(max(value - margin, least)), float(min(value + margin, most)))
+
+
+def trials_needed(margin: Chance, confidence: Chance = 0.95, chance: Chance = 0.5) -> int:
+    """About how many trials put an estimated chance within `margin` of the true one.
+
+    This is the normal approximation. The default `chance` is the one that needs the most.
+
+    >>> trials_needed(0.01), trials_needed(0.01, chance=0.2)
+    (9604, 6147)
+    """
+    width = _checks.chance("margin", margin, zero=False)
+    p = _checks.chance("chance", chance)
+    deviations = NormalDist().inv_cdf(_checks.confidence_risk(confidence) / 2)
+    return max(1, math.ceil(_checks.exact_value("z", deviations) ** 2 * p * (1 - p) / width**2))

@@ -1,0 +1,46 @@
+"""How many prizes a promotion needs."""
+
+import math
+from bisect import bisect_left
+
+from . import _checks
+from ._checks import Chance
+
+MAX_GAMES = 10**15
+
+
+def games_covered(prizes: int, chance: Chance = 0.25) -> int:
+    """How many games it takes, on average, to hand out every prize. Rounded down.
+
+    >>> games_covered(166_000)
+    664000
+    """
+    prizes = _checks.whole("prizes", prizes, 0, MAX_GAMES)
+    return math.floor(prizes / _checks.chance("chance", chance, zero=False))
+
+
+def stockout_chance(prizes: int, games: int, chance: Chance = 0.25) -> float:
+    """The chance that the games have more winners than there are prizes.
+
+    >>> round(stockout_chance(166_000, 664_000), 3)
+    0.499
+    """
+    from scipy.special import betainc
+
+    prizes = _checks.whole("prizes", prizes, 0, MAX_GAMES)
+    games = _checks.whole("games", games, 0, MAX_GAMES)
+    p = float(_checks.chance("chance", chance))
+    return float(betainc(prizes + 1, games - prizes, p)) if prizes < games else 0.0
+
+
+def prize_stock(games: int, chance: Chance = 0.25, confidence: Chance = 0.99) -> int:
+    """The fewest prizes that last through the games with this confidence.
+
+    >>> prize_stock(664_000)
+    166821
+    """
+    games = _checks.whole("games", games, 0, MAX_GAMES)
+    risk = _checks.confidence_risk(confidence) * (1 + 1e-12)  # an exact tie is enough
+    return bisect_left(
+        range(games + 1), True, key=lambda prizes: stockout_chance(prizes, games, chance) <= risk
+    )

@@ -1,0 +1,110 @@
+"""Solves contest input. This module is on the command's start-up path, so it imports little."""
+
+from __future__ import annotations
+
+from ._backends import load
+from ._errors import ContestError, InputWarning
+from ._text import CHUNK, file_name, read_chunks, to_utf8
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import IO
+
+__all__ = ["solve"]
+
+# Semicolons, the Ctrl-Z that ends DOS files, and the spaces and marks that come with pasted text.
+_BLANKS = [blank.encode() for blank in ";\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"]
+_SEPARATORS = b" \t\f\v,"
+# A comma is a decimal point only in a word that is otherwise one number without a point.
+_COMMAS = rb"(?<!\S)([+-]?\d+,\d+(?:[eE][+-]?\d+)?%?)(?=,*(?!\S))|,"
+
+
+def solve(
+    source: str | bytes | os.PathLike[str] | IO[bytes] | IO[str], *, backend: str = "fast"
+) -> list[int]:
+    r"""Each case's mean number of turns, rounded to the nearest integer, halves up.
+
+    `source` is the input itself, a `pathlib.Path`, or an open file. A fault raises
+    `ContestError`, which keeps the answers before it.
+
+    >>> solve("3\n0.5 0.25\n2\n0.00064\n0\n")
+    [13, 1564]
+    """
+    import io
+    import warnings
+
+    if isinstance(source, str):
+        source = source.encode(errors="replace")
+    file = io.BytesIO(source) if isinstance(source, bytes | bytearray) else source
+    answers: list[int] = []
+    try:
+        warning = _solve(read_chunks(file), file_name(file), backend, answers.append)
+    except ContestError as error:
+        error.answers = answers
+        raise
+    if warning:
+        warnings.warn(warning, InputWarning, stacklevel=2)
+    return answers
+
+
+def _solve(
+    chunks: Iterable[bytes],
+    name: str,
+    backend: str,
+    emit: Callable[[int], object],
+    stop_at_zero: bool = False,
+) -> str | None:
+    """Hands each answer to `emit` as soon as it is known, and returns a warning, if any."""
+    answered = False
+    for item in load(backend, "contest").solve(map(_blank_commas, _whole_words(to_utf8(chunks)))):
+        if isinstance(item, int):
+            emit(item)
+            answered = True
+        elif item[0] != "end":
+            from ._contest_messages import explain
+
+            message = f"{name} line {item[1]}: {explain(item, answered)}"
+            if item[0] == "after the end":
+                return message
+            error = ContestError(message)
+            error.line = item[1]
+            raise error
+        elif stop_at_zero:
+            break
+    return None
+
+
+def _whole_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cuts the text as the parsers need it: after a line break, or before a word."""
+    held = b""
+    for chunk in chunks:
+        for blank in _BLANKS[:2] if chunk.isascii() else _BLANKS:
+            chunk = chunk.replace(blank, b" ") if blank in chunk else chunk
+        if cut := chunk.rfind(b"\n") + 1:
+            yield b"".join((held, memoryview(chunk)[:cut]))
+            held = chunk[cut:]
+        elif len(held := held + chunk) > 2 * CHUNK:
+            words = held.rstrip(_SEPARATORS)
+            cut = max(map(words.rfind, _SEPARATORS[:-1])) + 1
+            if len(words) - cut > CHUNK:  # a list with commas and no spaces
+                cut = max(cut, words.rfind(b","))
+            if len(words) - cut > CHUNK:  # one endless word, which the parser will refuse
+                yield held + b"\n"
+                held = b""
+            else:
+                yield words[:cut]
+                # Of the separators after the last word, only the first and last can matter.
+                held = held[cut : len(words) + 1] + held[len(words) + 1 :][-1:]
+    yield held + b"\n"
+
+
+def _blank_commas(chunk: bytes) -> bytes:
+    if b"," in chunk:
+        chunk = chunk.replace(b", ", b" ")  # the common case, many times quicker this way
+    if b"," in chunk:
+        import re
+
+        chunk = re.sub(_COMMAS, lambda match: match[1] or b" ", chunk)
+    return chunk
