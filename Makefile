@@ -9,7 +9,7 @@ DEV := $(VENV)/with-dev $(VENV)/built
 BENCH := $(VENV)/with-bench $(VENV)/built
 
 .PHONY: run test lint test-wheel test-cases test-checked test-long mutate fuzz cross vectors \
-        bench bench-check bench-baseline bench-history clean
+        bench bench-scaling bench-check bench-baseline bench-history clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
@@ -67,10 +67,15 @@ vectors: $(VENV)/built
 	$(BIN)/python tools/vectors.py > docs/vectors.json
 
 bench: $(BENCH)
-	$(BIN)/pytest -q bench
+	$(BIN)/pytest -q bench -m 'not scaling'
 
+bench-scaling: $(BENCH)
+	$(BIN)/pytest -q -s bench -m scaling
+
+# A real slowdown fails every time, and a noisy neighbour seldom twice.
+BENCH_CHECK := $(BIN)/pytest -q bench -m tracked --baseline check
 bench-check: $(BENCH)
-	$(BIN)/pytest -q bench -m tracked --baseline check
+	$(BENCH_CHECK) || $(BENCH_CHECK)
 
 bench-baseline: $(BENCH)
 	for path in $$($(BIN)/python -c 'from squareone.fast import simd; print(*simd.available())'); \

@@ -50,7 +50,8 @@ cdef double mean_of_buffer(probabilities) except? -1:
         PyObject_GetBuffer(probabilities, &view, PyBUF_STRIDES | PyBUF_FORMAT)
     except (BufferError, ValueError):
         return NAN
-    if view.ndim == 1 and strcmp(view.format, "d") == 0 and view.strides[0] == sizeof(double):
+    cdef bint doubles = strcmp(view.format, "d") == 0 and <size_t>view.buf % sizeof(double) == 0
+    if doubles and view.ndim == 1 and view.strides[0] == sizeof(double):
         if view.shape[0] < LONG_BOARD:
             mean = kernels().expected_turns(<const double *>view.buf, view.shape[0])
         else:
@@ -68,7 +69,9 @@ def expected_turns(probabilities):
     """
     if type(probabilities) is list or type(probabilities) is tuple:
         return mean_of_list(probabilities)
-    return mean_of_buffer(probabilities) if PyObject_CheckBuffer(probabilities) else NAN
+    if PyObject_CheckBuffer(probabilities) and not hasattr(probabilities, "mask"):
+        return mean_of_buffer(probabilities)
+    return NAN
 
 
 def expected_turns_by_row(const double[:, ::1] boards):

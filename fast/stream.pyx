@@ -23,6 +23,15 @@ def words(uint64_t seed, uint64_t trial, uint64_t first_block, size_t blocks):
     return out.base[4 * skipped:4 * (skipped + blocks)]
 
 
+def _generate(size_t blocks):
+    """Makes blocks and discards them. The benchmarks take this as a simulation's limit."""
+    cdef uint32_t[4 * 512 + 16] memory
+    cdef uint32_t *aligned = &memory[-<size_t>&memory[0] % 64 // 4]
+    cdef size_t part
+    for part in range(blocks // 512):
+        kernels().words(1, 0, part * 512, 512, aligned)
+
+
 cdef double now() noexcept nogil:
     cdef timespec time
     clock_gettime(CLOCK_MONOTONIC, &time)

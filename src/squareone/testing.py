@@ -15,6 +15,7 @@ from fractions import Fraction
 from typing import Any, SupportsFloat, TypeVar
 
 from ._check.boards import near_tie
+from ._check.shrink import shrink
 from ._errors import MissingExtraError
 from .board import Board
 from .gambler import Gambler
@@ -69,7 +70,7 @@ def check_expected_turns(
         return _difference("", board.expected_turns(backend="reference"), got, rel_tol, abs_tol)
 
     games = contest_boards() | full_size_boards() if strategy is None else strategy
-    _search(function, games, _board_arguments, fault, examples, seed)
+    _search(function, games, _board_arguments, fault, examples, seed, strategy is None)
 
 
 def check_rounded_turns(
@@ -94,7 +95,7 @@ def check_rounded_turns(
         return f"expected {expected} (the mean is {board.expected_turns():.15g}), got {got!r}"
 
     games = contest_boards() | tied_boards() | full_size_boards() if strategy is None else strategy
-    _search(function, games, _board_arguments, fault, examples, seed)
+    _search(function, games, _board_arguments, fault, examples, seed, strategy is None)
 
 
 def check_gambler_odds(
@@ -175,35 +176,48 @@ def _search(
     fault: Callable[[_G, Any], str | None],
     examples: int,
     seed: int,
+    any_contest_board: bool = False,
 ) -> None:
     __tracebackhide__ = True  # pytest then points at the caller's line
+    smallest: list[tuple[Any, str, Exception | None]] = []
 
-    class FoundError(Exception):
-        """Its one origin makes Hypothesis shrink every kind of failure as the same."""
+    def fails(game: Any) -> bool:
+        raised = None
+        try:
+            got = function(*arguments(game))
+        except Exception as error:
+            raised, got = error, None
+        if text := fault(game, got):
+            text = text.replace("got None", f"but it raised {raised!r}") if raised else text
+            smallest[:] = [(game, text, raised)]
+        return bool(text)
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
         max_examples=examples,
         database=None,
         deadline=None,
-        report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
     )
     @hypothesis.given(games)
     def agrees(game: _G) -> None:
-        raised = None
-        try:
-            got = function(*arguments(game))
-        except Exception as error:
-            raised, got = error, None
-        if text := fault(game, got) or (raised and "expected a result, got None"):
-            text = text.replace("got None", f"but it raised {raised!r}") if raised else text
-            call = ", ".join(map(repr, arguments(game)))
-            raise FoundError(f"{getattr(function, '__name__', 'function')}({call})\n{text}", raised)
+        if fails(game):
+            raise _MismatchError
 
     try:
         agrees()
-    except FoundError as found:
-        message, raised = found.args
-        raise AssertionError(f"smallest failing input: {message}") from raised
+    except (_MismatchError, hypothesis.errors.Flaky):  # a function with state fails only at times
+        pass
+    else:
+        return
+    if any_contest_board:  # Hypothesis does not shrink a board of one kind into another
+        board = tuple(str(float(p)) for p in smallest[0][0].probabilities)
+        shrink([board], lambda cases: fails(Board(cases[0])), seconds=10)
+    game, text, raised = smallest[0]
+    call = f"{getattr(function, '__name__', 'function')}({', '.join(map(repr, arguments(game)))})"
+    raise AssertionError(f"smallest failing input: {call}\n{text}") from raised
+
+
+class _MismatchError(Exception):
+    """Raised in one place, so that Hypothesis shrinks every kind of failure as the same."""

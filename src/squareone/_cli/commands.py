@@ -1,9 +1,7 @@
 """The tree of commands, and the two that need no module of their own."""
 
-import io
 import platform
 import re
-import sys
 
 import click
 
@@ -73,8 +71,6 @@ def squareone() -> None:
 
 def run(arguments: list[str]) -> int:
     """Runs a command. Unlike Click's own `main`, this lets Ctrl-C and a closed pipe through."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # the same bytes in every locale
     try:
         with squareone.make_context("squareone", arguments) as context:
             squareone.invoke(context)

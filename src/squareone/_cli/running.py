@@ -28,6 +28,8 @@ MAX_PLOTTED_GAMES = 10**6
 @contextmanager
 def simulation_arguments(options: Options, trials: int | None) -> Iterator[dict[str, Any]]:
     """What `simulate` and `sweep` take from the options. No `trials` means no progress bar."""
+    import scipy.special  # noqa: F401 (for the intervals; now, so that Ctrl-C need not wait for it)
+
     options.seed = check_seed(options.seed)
     with ExitStack() as stack:
         yield {
@@ -45,13 +47,15 @@ def progress_bar(trials: int, stack: ExitStack) -> Callable[[int], None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
     task, started = bar.add_task("simulating", total=trials), time.monotonic()
 
     def show_progress(finished: int) -> None:
         bar.update(task, completed=finished)
         if not bar.live.is_started and time.monotonic() > started + QUIET_SECONDS:
-            stack.enter_context(bar)
+            stack.callback(bar.stop)  # first, in case Ctrl-C comes while it starts
+            bar.start()
 
     return show_progress
 

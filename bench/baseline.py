@@ -1,0 +1,44 @@
+"""The committed ratios to a peer, by vector path. Ratios move far less than times do."""
+
+import json
+from pathlib import Path
+
+from bench.race import FAST
+from bench.table import cpu
+from squareone.fast import simd
+
+FILE = Path(__file__).with_name("baseline.json")
+SLOWDOWN = 1.5  # well above the noise, and well below 2
+
+
+def ratios(results):
+    return {
+        f"{name} / {job.peers[0]}": float(f"{seconds[job.peers[0]] / seconds[FAST]:.3g}")
+        for name, (job, seconds) in results.items()
+        if FAST in seconds and job.peers[0] in seconds
+    }
+
+
+def load():
+    return json.loads(FILE.read_text()) if FILE.exists() else {}
+
+
+def save(results):
+    stored = load() | {simd.current(): {"cpu": cpu(), "ratios": ratios(results)}}
+    FILE.write_text(json.dumps(stored, indent=2) + "\n")
+
+
+def holds(results):
+    """Prints the comparison. With nothing to compare, it does not hold."""
+    stored, now = load().get(simd.current(), {"cpu": cpu(), "ratios": {}}), ratios(results)
+    print(f"\nRatios on {cpu()}, vector path {simd.current()}; baseline from {stored['cpu']}")
+    slowdowns = []
+    for job, before in stored["ratios"].items():
+        if job not in now:
+            print(f"{'missing':>23}  {job}")
+            continue
+        slowdowns.append(before / now[job])
+        flag = "SLOWER" if slowdowns[-1] > SLOWDOWN else "ok"
+        print(f"{before:6g} -> {now[job]:<6g} {flag:>6}  {job}")
+    print(f"worst slowdown: {max(slowdowns):.2f}x" if slowdowns else "nothing to compare")
+    return bool(slowdowns) and max(slowdowns) <= SLOWDOWN

@@ -1,0 +1,44 @@
+"""Draws each job's ratio through the git log of the baseline: python -m bench.history FILE."""
+
+import json
+import subprocess
+import sys
+import textwrap
+from collections import defaultdict
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+
+def git(*arguments):
+    return subprocess.check_output(["git", *arguments], cwd=Path(__file__).parent, text=True)
+
+
+def main(picture):
+    log = git("log", "--reverse", "--diff-filter=AM", "--format=%h", "--", "baseline.json").split()
+    if not log:
+        sys.exit("bench/baseline.json has no commits yet")
+    jobs = defaultdict(lambda: defaultdict(dict))
+    for index, commit in enumerate(log):
+        for path, stored in json.loads(git("show", f"{commit}:./baseline.json")).items():
+            for job, ratio in stored["ratios"].items():
+                jobs[job][path][index] = ratio
+
+    rows = -(-len(jobs) // 4)
+    figure = Figure(figsize=(14, 2.8 * rows), layout="constrained")
+    figure.suptitle("Times faster than the peer, by commit")
+    for number, (job, paths) in enumerate(jobs.items(), 1):
+        ax = figure.add_subplot(rows, 4, number)
+        for path, ratios in paths.items():
+            ax.plot([*ratios], [*ratios.values()], "o-", label=path)
+        ax.set_title(textwrap.fill(job, 38), fontsize=9)
+        ax.set_xticks(range(len(log)), log, rotation=45, fontsize=7)
+        ax.set_ylim(0, 1.15 * max(max(ratios.values()) for ratios in paths.values()))
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    Path(picture).parent.mkdir(exist_ok=True)
+    figure.savefig(picture)
+    print(f"wrote {picture}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,33 @@
+"""Questions to the Storm model checker. The model is built once, outside the timing."""
+
+import stormpy
+
+
+def chain(rows, start, goal):
+    """`rows` has, for each state, the chance of going to each other."""
+    builder = stormpy.SparseMatrixBuilder()
+    for state, row in enumerate(rows):
+        for target in sorted(row):
+            builder.add_next_value(state, target, row[target])
+    labels = stormpy.storage.StateLabeling(len(rows))
+    for name, state in {"init": start, "goal": goal}.items():
+        labels.add_label(name)
+        labels.add_label_to_state(name, state)
+    parts = stormpy.SparseModelComponents(builder.build(), labels)
+    return stormpy.storage.SparseDtmc(parts)
+
+
+def ask(model, question):
+    (formula,) = stormpy.parse_properties(question)
+    start = model.initial_states[0]
+    return lambda: stormpy.model_checking(model, formula).at(start)
+
+
+def board(probabilities):
+    rows = [{0: 1 - p, square + 1: p} for square, p in enumerate(probabilities)]
+    return chain([*rows, {len(rows): 1.0}], 0, len(rows))
+
+
+def gambler(stake, goal):
+    rows = [{money - 1: 0.5, money + 1: 0.5} for money in range(1, goal)]
+    return chain([{0: 1.0}, *rows, {goal: 1.0}], stake, goal)

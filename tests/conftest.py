@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import squareone
+from squareone.fast import simd
+
+settings.register_profile(
+    "quick",
+    max_examples=100,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+# Over all the property tests, this comes to more than a million examples.
+settings.register_profile(
+    "long", settings.get_profile("quick"), max_examples=45_000, derandomize=False, print_blob=True
+)
+settings.load_profile("quick")
+
+if os.environ.get("SQUAREONE_CHECKED"):
+    assert "checked" in squareone.__file__, "the checked build is not the one under test"
+
+
+@pytest.fixture(autouse=True)
+def _restore_vector_path():
+    before = simd.current()
+    yield
+    simd.select(before)
+
+
+@pytest.fixture(params=["reference", *simd.available()])
+def backend(request):
+    """Runs a test on the reference, and on the fast twin once for each vector path."""
+    if request.param == "reference":
+        return "reference"
+    simd.select(request.param)
+    assert simd.current() == request.param
+    return "fast"

@@ -1,0 +1,72 @@
+"""Ways to run the code under test."""
+
+import contextlib
+import io
+import json
+import math
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from squareone.__main__ import main
+from squareone.fast import simd
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "squareone"]
+
+
+def each_path():
+    """Selects each vector path in turn, so that one slow reference result serves them all."""
+    for path in simd.available():
+        simd.select(path)
+        yield path
+
+
+def close(got, exact, bound):
+    """Within a relative bound of the exact value, as far as a float can hold that."""
+    if exact > 1.79e308:
+        return got >= 1.78e308
+    return got >= 0 and math.isclose(got, exact, rel_tol=bound, abs_tol=1e-300 * bound)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda name: 1 / 0)
+
+
+def cli(arguments, stdin=b""):
+    """The command, run in this process."""
+    words = shlex.split(arguments) if isinstance(arguments, str) else [*map(str, arguments)]
+    out, err, digits = io.StringIO(), io.StringIO(), sys.get_int_max_str_digits()
+    with (
+        mock.patch.object(sys, "argv", ["squareone", *words]),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        status = main()
+    sys.set_int_max_str_digits(digits)
+    return Result(status, out.getvalue(), err.getvalue())
+
+
+def start(arguments, **settings):
+    """The command, as a process of its own."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*COMMAND, *shlex.split(arguments)], text=True, **pipes | settings)
+
+
+def python(code, **settings):
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=120, **settings
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,180 @@
+import io
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import squareone as sq
+from squareone import _evidence
+from tests.support import cli, close
+
+LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
+
+
+def audit(text, **settings):
+    return sq.audit(log=io.BytesIO(text if isinstance(text, bytes) else text.encode()), **settings)
+
+
+def log_of(games):
+    return "result,moves\n" + "".join(f"{int(won)},{moves}\n" for won, moves in games)
+
+
+def test_fifteen_losses():
+    result = sq.audit(wins=0, games=15)
+    assert result.p_value == pytest.approx(0.013363, abs=5e-7)
+    assert result.interval == pytest.approx((0, 0.2180), abs=5e-5)
+    assert not result.suspicious
+    assert "not yet firm" in result.verdict
+    assert "too few wins" in sq.audit(0, 16).verdict
+    assert "does not prove" in sq.audit(4, 16).verdict
+    assert pd.DataFrame(result.table())["games"].tolist() == [*range(1, 16)]
+
+
+@given(st.integers(1, 60), st.integers(0, 60), st.integers(1, 99))
+def test_against_fractions(games, wins, percent):
+    wins, p = min(wins, games), Fraction(percent, 100)
+    losses, result = games - wins, sq.audit(wins, games, p)
+    tail = sum(math.comb(games, k) * p**k * (1 - p) ** (games - k) for k in range(wins + 1))
+    terms = enumerate((math.comb(losses, k) * (-1) ** k for k in range(losses + 1)), wins + 1)
+    integral = sum(factor * p**power / power for power, factor in terms)
+    assert close(result.p_value, tail, 1e-11)
+    assert close(result.e_value, integral / p / (p**wins * (1 - p) ** losses), 1e-11)
+
+
+def test_extreme_counts_give_numbers():
+    assert sq.audit(0, 10**6).e_value == math.inf
+    assert sq.audit(10**6, 10**6).e_value == pytest.approx(1e-6, rel=1e-5)
+    assert sq.audit(9, 10, claimed=1).suspicious
+    assert not sq.audit(10, 10, claimed=1).suspicious
+
+
+def chance_of_an_accusation(accuses, looks, chance):
+    """Exactly, by following the law of the wins of players who have not yet accused anyone."""
+    law = np.ones(1)
+    for games in range(1, looks + 1):
+        law = np.convolve(law, [1 - chance, chance])
+        law[accuses(np.arange(games + 1), games)] = 0
+    return 1 - law.sum()
+
+
+def test_looking_again_and_again_misleads_the_p_value_but_not_the_e_value():
+    threshold = sq.audit(0, 1).threshold
+
+    def by_p_value(wins, games):
+        return _evidence.p_value(wins, games, 0.25) <= 0.05
+
+    def by_e_value(wins, games):
+        return _evidence.e_value(wins, games, 0.25) >= threshold
+
+    assert chance_of_an_accusation(by_p_value, 30, 0.25) > 0.05
+    assert chance_of_an_accusation(by_p_value, 2000, 0.25) > 0.3
+    assert 0.02 < chance_of_an_accusation(by_e_value, 2000, 0.25) < 0.05
+    assert chance_of_an_accusation(by_e_value, 500, 0.3) < 0.01
+    assert chance_of_an_accusation(by_e_value, 500, 0.125) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("claimed", "actual"), [(0.25, 0.125), (0.25, 0), (0.5, 0.4), (0.9, 0.5), (1, 0.5)]
+)
+def test_games_needed_is_the_fewest(claimed, actual):
+    def power(games):
+        wins = np.arange(games + 1)
+        return stats.binom.pmf(wins, games, actual)[
+            stats.binom.cdf(wins, games, claimed) <= 0.05
+        ].sum()
+
+    fewest = next(games for games in range(1, 999) if power(games) >= 0.8)
+    assert sq.audit(0, 1, claimed).games_needed(actual) == fewest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOG.encode("utf-8-sig"),
+        LOG.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        ("Café\n" + LOG).encode("cp1252"),
+        LOG.replace(",", ";"),
+        LOG.replace(",", " , ").upper(),
+        LOG.replace("\n", "\n,,\n\n"),
+        LOG.replace("\n", ",,\r"),
+        "sep=;\nPromo log, March;;\n;;\n" + LOG.replace(",", ";"),
+        "Result\n" + LOG,
+        '"moves","note","result"\n"5","a, b\nc","Yes"\n1,,no\n8,=1+1,NO',
+        "result;moves\nTRUE;5,0\nFalse;1,00\nresult;moves\nfalse;8",
+        "result,moves\n1.0,5.0\n0,1\n0,8",
+    ],
+)
+def test_logs_as_spreadsheets_save_them(text):
+    assert audit(text) == audit(LOG)
+    assert (audit(text).wins, audit(text).games, audit(text).endings.games) == (1, 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no column named result"),
+        ("result\n\n", "no games below its header on line 1"),
+        ("result,Result\nwin,lose", "line 1: two columns are named result"),
+        (LOG + "4,draw,2", "line 5: result is draw, but it must be win or lose"),
+        (LOG + "4,,2", "line 5: result is empty"),
+        (LOG + "4,win,2.5", "line 5: moves is 2.5, but it must be a whole number"),
+        (LOG + "4,win,1.000", "line 5: moves is 1.000"),
+        (LOG + "4,1,win,3", "line 5: the row has 4 cells"),
+        ('result,note\nwin,"open\nlose,x\n', "line 2: this is not CSV"),
+        (b"PK\x03\x04", "save it as CSV"),
+    ],
+)
+def test_bad_logs_are_named(text, message):
+    with pytest.raises(sq.InputError, match=message):
+        audit(text)
+
+
+def test_impossible_games_are_flagged():
+    result = audit(log_of([(1, 2), (1, 3), (0, 0), (0, 8), (0, 9), (0, "")]))
+    assert (result.games, result.endings.games) == (6, 2)
+    assert result.endings.impossible_lines == (2, 4, 6)
+    assert "3 games are impossible with this deck (lines 2, 4, 6)" in result.verdict
+    assert audit(log_of([(0, 1)]), promo=sq.Promo(red_cards=0)).endings.impossible_lines == (2,)
+
+
+def test_endings_expose_a_server_that_decides_first():
+    random = np.random.default_rng(1)
+    result = audit(log_of((random.random() < 0.25, random.integers(3, 9)) for _ in range(100)))
+    assert not result.suspicious
+    assert result.endings.suspicious
+    assert result.endings.p_value < 0.001
+    assert "decides first" in result.verdict
+
+
+def test_honest_endings_are_seldom_accused():
+    runs = (sq.Promo().simulate(200, seed, per_game=True) for seed in range(200))
+    endings = [audit(log_of(zip(run.outcomes, run.lengths, strict=True))).endings for run in runs]
+    assert sum(ending.suspicious for ending in endings) <= 10
+    assert stats.kstest([ending.p_value for ending in endings], "uniform").pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: sq.audit(5, 4), "wins is 5, but it must be a whole number from 0 to 4"),
+        (lambda: sq.audit(0, 0), "games is 0"),
+        (lambda: sq.audit(wins=3), "either a log, or both wins and games"),
+        (lambda: sq.audit(1, 2, log="log.csv"), "either a log"),
+        (lambda: sq.audit(1, 2, claimed=25), "claimed is 25"),
+        (lambda: sq.audit(1, 2).games_needed(0.3), "must be below the claimed chance"),
+        (lambda: sq.audit(1, 2).games_needed(0.249999999), "more than 10"),
+    ],
+)
+def test_refusals(ask, message):
+    with pytest.raises(sq.InputError, match=message):
+        ask()
+
+
+def test_the_command_reads_a_log():
+    assert cli("audit - --json", LOG.encode()).json["p_value"] == pytest.approx(27 / 32)
+    assert cli("audit - --csv", LOG.encode()).out.splitlines()[1].startswith("1,1,1.0,0.5")

@@ -1,0 +1,161 @@
+import pickle
+from fractions import Fraction
+from itertools import product
+
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import squareone as sq
+from squareone import testing
+from squareone.reference import gambler as reference
+from tests import oracles
+from tests.support import close, each_path
+
+FIELDS = ["win", "lose", "timeout", "expected_bets", "expected_money"]
+
+
+def assert_near(odds, exact, max_bets):
+    bound = 1e-12 + (max_bets or 0) * 2**-51  # as stated in docs/accuracy.md
+    for name in FIELDS:
+        assert close(getattr(odds, name), getattr(exact, name), bound), name
+    got, law = odds.final_money, exact.final_money
+    assert all(close(got.get(money, 0), law.get(money, 0), bound) for money in {*got, *law})
+    if exact.timeout > 1e-299:
+        assert close(odds.expected_money_if_timeout, exact.expected_money_if_timeout, 2 * bound)
+
+
+def test_known_exact_odds():
+    odds = sq.Gambler(3, 10, max_bets=7).odds(exact=True)
+    assert (odds.win, odds.lose, odds.timeout) == (1 / 128, 37 / 128, 45 / 64)
+    assert (odds.expected_money, odds.expected_money_if_timeout) == (3, Fraction(187, 45))
+
+
+def test_floats_hold_where_the_textbook_formula_fails(backend):
+    def odds(*rules):
+        return sq.Gambler(*rules).odds(backend=backend)
+
+    assert close(odds(1990, 2000, 0.4).win, 0.0173415299158326, 1e-14)
+    assert close(odds(5, 25, 0.500000001).expected_bets, 100.000001, 1e-14)
+    assert close(odds(100, 200, 0.6).lose, 2.45965442657983e-18, 1e-14)
+    assert odds(5, 10**12).expected_bets == 5 * (10**12 - 5)
+
+
+@given(testing.gamblers(max_goal=12, max_bets=None))
+def test_reference_agrees_with_a_chain_solver(game):
+    assume(0 < game.stake < game.goal)
+    chain, odds = oracles.gambler_chain(game.goal, game.p), game.odds(exact=True)
+    win = oracles.solve_chain(chain, lambda money: chain[money].get(game.goal, 0))[game.stake]
+    bets = oracles.solve_chain(chain, lambda _: 1)[game.stake]
+    assert (odds.win, odds.lose, odds.expected_bets) == (win, 1 - win, bets)
+    assert reference.exact_odds(game.stake, game.goal, game.p, None)[1] == bets
+
+
+@given(testing.gamblers(max_goal=8, max_bets=None), st.integers(0, 7))
+def test_reference_agrees_with_playing_every_sequence(game, limit):
+    law, mean = {}, 0
+    for outcomes in product([1, -1], repeat=limit):
+        chance = game.p ** outcomes.count(1) * (1 - game.p) ** outcomes.count(-1)
+        money = game.stake
+        for change in outcomes:
+            if 0 < money < game.goal:
+                money, mean = money + change, mean + chance
+        if chance:
+            law[money] = law.get(money, 0) + chance
+    odds = sq.Gambler(game.stake, game.goal, game.p, limit).odds(exact=True)
+    assert (odds.final_money, odds.expected_bets) == (law, mean)
+
+
+@given(testing.gamblers(max_goal=40, max_bets=80) | testing.gamblers(2000, None))
+def test_floats_agree_with_fractions(game):
+    exact = game.odds(exact=True)
+    assert_near(game.odds(backend="reference"), exact, game.max_bets)
+    for _ in each_path():
+        assert_near(game.odds(), exact, game.max_bets)
+
+
+@given(testing.gamblers(10**18, None), st.integers(0, 1000), st.booleans())
+def test_twins_agree_on_huge_goals(game, distance, from_top):
+    distance = min(distance, game.goal)
+    for stake in (game.stake, game.goal - distance if from_top else distance):
+        moved = sq.Gambler(stake, game.goal, game.p)
+        assert_near(moved.odds(), moved.odds(backend="reference"), None)
+
+
+@given(testing.gamblers(max_goal=16, max_bets=None), st.integers(995, 1200))
+def test_twins_agree_on_long_limits(game, limit):
+    game = sq.Gambler(game.stake, game.goal, game.p, limit)
+    assert_near(game.odds(), game.odds(backend="reference"), limit)
+
+
+@pytest.mark.parametrize("p", [0.5, 0.49, 0.8, 1e-3])
+@pytest.mark.parametrize(
+    ("stake", "goal", "limit"),
+    [(1, 70, 1224), (1, 70, 1225), (69, 70, 1226), (30, 71, 1260), (5, 10**12, 700)],
+)
+def test_either_side_of_the_change_of_method(stake, goal, limit, p):
+    game = sq.Gambler(stake, goal, p, limit)
+    expected = game.odds(backend="reference")
+    for _ in each_path():
+        assert_near(game.odds(), expected, limit)
+
+
+@pytest.mark.parametrize("rules", [(5, 25, 0.5), (500, 1000, 0.5), (5, 10**12, 0.4), (1, 2, 0.5)])
+def test_a_limit_beyond_any_game_is_no_limit(rules, backend):
+    limited = sq.Gambler(*rules, max_bets=10**15).odds(backend=backend)
+    assert limited == sq.Gambler(*rules).odds(backend=backend)
+    assert limited.expected_money_if_timeout is None
+
+
+@given(testing.gamblers(max_goal=12, max_bets=None))
+def test_games_outlasting_the_horizon_are_too_rare_for_a_float(game):
+    from squareone.fast.gambler import odds
+
+    assume(0 < game.stake < game.goal > 2 and 0 < game.p < 1)
+    chances, _ = odds(game.stake, game.goal, game.p, int(game._horizon()))
+    assert not any(chance for money, chance in chances.items() if 0 < money < game.goal)
+
+
+def test_games_that_are_over_at_once_or_sure(backend):
+    def law(*rules):
+        odds = sq.Gambler(*rules).odds(backend=backend)
+        return odds.win, odds.lose, odds.timeout, odds.expected_bets
+
+    assert law(0, 0) == law(5, 5) == (1, 0, 0, 0)
+    assert law(0, 5) == (0, 1, 0, 0)
+    assert law(2, 5, 0.5, 0) == (0, 0, 1, 0)
+    assert law(2, 5, 1, 3) == (1, 0, 0, 3)
+    assert law(2, 10**15, 1, 10**12) == (0, 0, 1, 10**12)
+    assert law(2, 5, "1e-400") == (0, 1, 0, 2)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: sq.Gambler(6, 5), "stake is 6, but it must be at most the goal"),
+        (lambda: sq.Gambler(-1, 5), "stake is -1, but it must be a whole number from 0"),
+        (lambda: sq.Gambler(1.5, 5), "stake is 1.5"),
+        (lambda: sq.Gambler("1", 5), "stake is the text '1'"),
+        (lambda: sq.Gambler(1, 5, 1.1), "p is 1.1, but a probability must be at least 0"),
+        (lambda: sq.Gambler(1, 5, float("nan")), "p is nan"),
+        (lambda: sq.Gambler(1, 5, max_bets=-1), "max_bets is -1"),
+        (lambda: sq.Gambler(1, 10**12, 0.4).odds(exact=True), "ask for floats"),
+        (lambda: sq.Gambler(5, 25, 0.5, 10**9).odds(exact=True), "ask for floats"),
+        (lambda: sq.Gambler(1, 10**12, 0.5, 10**12).odds(), "lower max_bets"),
+    ],
+)
+def test_refusals(make, message):
+    with pytest.raises(sq.InputError, match=message):
+        make()
+
+
+def test_games_and_odds_are_values():
+    game = sq.Gambler(1, 3, "1/3", 2)
+    odds = game.odds(exact=True)
+    assert repr(game) == "Gambler(stake=1, goal=3, p='1/3', max_bets=2)"
+    assert pickle.loads(pickle.dumps((game, odds))) == (game, odds)
+    assert pd.DataFrame(odds.table())["money"].tolist() == [0, 1, 3]
+    assert "win=~0.01734" in repr(sq.Gambler(29990, 30000, 0.4).odds(exact=True))
+    with pytest.raises(AttributeError):
+        game.stake = 2

@@ -1,0 +1,170 @@
+import math
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import squareone as sq
+from squareone import testing
+from tests import oracles
+from tests.support import close, each_path
+
+SHORT = testing.contest_boards().filter(lambda board: board.squares <= 7)
+HARD = st.sampled_from([1, 1, 1, 0.5, 0.1, 0.999, "0.999999999999", 1e-3, 1e-10, 1e-20])
+HARD_BOARDS = st.lists(HARD, min_size=1, max_size=6).map(sq.Board)
+
+
+def bound(board, chance):
+    """As stated in docs/accuracy.md."""
+    return (board.squares + 100) * 2**-50 * (1 + abs(math.log(max(chance, 1e-300))))
+
+
+def test_known_values(backend):
+    board = sq.Board([0.5, 0.25])
+    assert board.variance(backend=backend) == 116
+    assert (board.pmf(3, backend=backend), board.cdf(10, backend=backend)) == (
+        0.125,
+        0.536865234375,
+    )
+    assert board.quantile(0.5, backend=backend) == 10
+
+
+@given(SHORT)
+def test_reference_agrees_with_stepping_the_chain(board):
+    chain, law, over = oracles.board_chain(board.probabilities), {1: 1}, 0
+    for row in board.table(range(1, 16), exact=True):
+        now = law.get(board.squares, 0)
+        assert (row["pmf"], row["cdf"]) == (now - over, now)
+        law, over = oracles.step_chain(chain, law), now
+
+
+@given(SHORT)
+def test_reference_variance_agrees_with_a_chain_solver(board):
+    chain = oracles.board_chain(board.probabilities)
+    mean = oracles.solve_chain(chain, lambda _: 1)
+    square = oracles.solve_chain(chain, lambda state: 2 * mean[state] - 1)
+    assert board.variance(exact=True) == square.get(1, 0) - mean.get(1, 0) ** 2
+
+
+@given(testing.boards())
+def test_twins_agree_on_the_variance(board):
+    assert close(board.variance(), board.variance(backend="reference"), board.squares * 2**-49)
+
+
+@given(testing.boards(), st.lists(st.integers(-3, 200), min_size=1, max_size=4))
+def test_twins_agree_on_near_turns(board, offsets):
+    turns = [max(board.squares + offset, 0) for offset in offsets]
+    expected = board.table(turns, backend="reference")
+    for _ in each_path():
+        for got, row in zip(board.table(turns), expected, strict=True):
+            assert all(close(got[k], row[k], bound(board, row[k])) for k in ("pmf", "cdf"))
+
+
+@given(HARD_BOARDS, st.floats(-9, 2.8), st.integers(0, 9))
+def test_far_turns_agree_with_matrix_powers(board, power, offset):
+    turn = 2 + offset + int(board.expected_turns() * 10**power)
+    pmf, cdf = oracles.board_far_chances(board.probabilities, turn)
+    for _ in each_path():
+        assert close(board.pmf(turn), pmf, bound(board, pmf))
+        assert close(board.cdf(turn), cdf, bound(board, cdf))
+
+
+@given(SHORT, st.integers(1, 999))
+def test_twins_agree_on_quantiles(board, thousandths):
+    assume(board.expected_turns() < 100)
+    level = thousandths / 1000
+    expected = board.quantile(level, backend="reference")
+    assert {board.quantile(level) for _ in each_path()} == {expected}
+    before, by = board.cdf([expected - 1, expected], exact=True)
+    assert before < Fraction(thousandths, 1000) <= by
+
+
+@given(HARD_BOARDS, st.sampled_from([1e-30, 1e-6, 0.01, 0.5, 0.9, 0.999999]))
+def test_far_quantiles_invert_the_cdf(board, level):
+    turn = board.quantile(level)
+    assert board.cdf(turn) >= level * (1 - 1e-11)
+    assert board.cdf(turn - 1) < level * (1 + 1e-11)
+
+
+def test_a_level_that_is_a_turns_cdf_gives_that_turn(backend):
+    board, turns = sq.Board([0.3, 0.7]), list(range(3, 30))
+    assert board.quantile(board.cdf(turns), backend=backend).tolist() == turns
+    assert sq.Board([0.1]).quantile(0.19, backend=backend) == 3
+    assert sq.Board([0.1]).quantile(Fraction("0.19") + Fraction(1, 10**30), exact=True) == 4
+
+
+def test_the_far_end_of_a_tail():
+    assert sq.Board([0.5]).quantile(1 - Fraction(1, 2**200)) == 201
+
+
+def test_a_full_board_against_stepping_in_numpy():
+    board, law, turns = sq.Board([0.99] * 999), np.eye(1, 1000, dtype=np.longdouble)[0], 30_000
+    p, q = np.longdouble(99) / 100, np.longdouble(1) / 100
+    for _ in range(turns - 1):
+        over = law[-1]
+        law = np.concatenate([[q * law[:-1].sum()], p * law[:-1]])
+        law[-1] += over
+    for _ in each_path():
+        assert close(board.cdf(turns), float(law[-1]), bound(board, law[-1]))
+
+
+@pytest.mark.parametrize("attempts", [1, 10**6, 10**19, 10**22])
+def test_a_full_board_with_a_period(attempts):
+    """Every attempt takes 999 turns, so the law is geometric on their multiples."""
+    board, turn = sq.Board([1] * 998 + [1e-20]), 1 + 999 * attempts
+    with localcontext(prec=80):
+        still = (1 - Decimal("1e-20")) ** attempts
+        pmf, cdf = float(still * Decimal("1e-20")), float(1 - still)
+    assert board.pmf(turn + 1) == 0
+    assert close(board.pmf(turn), pmf, bound(board, pmf))
+    assert close(board.cdf(turn + 998), cdf, bound(board, cdf))
+
+
+def test_a_period_that_divides_every_doubling():
+    assert sq.Board([1, 1e-9]).pmf([10**6, 10**6 + 1]).tolist() == [
+        0,
+        pytest.approx(1e-9, rel=1e-3),
+    ]
+
+
+def test_a_chance_of_a_clear_run_too_small_for_a_float():
+    assert close(sq.Board([1e-200, 1e-200]).cdf(10**250), 1e-150, 1e-12)
+
+
+def test_boards_with_no_luck(backend):
+    for board in (sq.Board([]), sq.Board([1] * 4)):
+        turns = [0, board.squares - 1, board.squares, 99]
+        assert board.pmf(turns, backend=backend).tolist() == [0, 0, 1, 0]
+        assert board.cdf(turns, backend=backend).tolist() == [0, 0, 1, 1]
+        assert board.quantile([0, 0.5], backend=backend).tolist() == [board.squares] * 2
+        assert board.variance(backend=backend) == 0
+
+
+def test_answers_have_the_shape_of_the_question():
+    board = sq.Board([0.5])
+    assert board.pmf(np.array([[3, 2], [2, 1]])).tolist() == [[0.25, 0.5], [0.5, 0]]
+    assert board.cdf(np.int64(2)) == board.cdf(2.0) == 0.5
+    assert board.cdf([]).shape == (0,)
+    assert sq.Board([0.1] * 20).quantile([0.5])[0] > 2**63
+    assert pd.DataFrame(board.table([3, 2])).to_dict("list")["cdf"] == [0.5, 0.75]
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda board: board.pmf(2.5), "turn is 2.5, but it must be a whole number"),
+        (lambda board: board.cdf(-1), "turn is -1"),
+        (lambda board: board.quantile(1), "level is 1, but .* below 1"),
+        (lambda board: board.cdf(10**6, exact=True), "ask for floats"),
+        (lambda board: board.cdf(10**12, backend="reference"), "use the fast backend"),
+        (lambda _: sq.Board([0.3] * 999).quantile(0.5), "a mean of at most 1e295"),
+        (lambda _: sq.Board([1] * 20_000).cdf(1), "at most 20,000 squares"),
+    ],
+)
+def test_refusals(ask, message):
+    with pytest.raises(sq.InputError, match=message):
+        ask(sq.Board([0.3, 0.2]))

@@ -1,0 +1,58 @@
+from dataclasses import astuple
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from hypothesis import given
+
+import squareone as sq
+from squareone import testing
+from tests import oracles
+from tests.support import close
+
+
+@given(testing.promos(max_cells=9))
+def test_reference_agrees_with_enumeration(promo):
+    endings, odds = oracles.promo_by_enumeration(*astuple(promo)), promo.odds(exact=True)
+    found = {(True, move): chance for move, chance in odds.win_by_move.items() if chance}
+    found |= {(False, move): chance for move, chance in odds.lose_by_move.items() if chance}
+    assert found == endings
+    assert odds.win == 1 - odds.lose == sum(chance for (won, _), chance in endings.items() if won)
+    assert odds.expected_moves == sum(move * chance for (_, move), chance in endings.items())
+
+
+@given(testing.promos(max_cells=60))
+def test_floats_agree_with_fractions(promo):
+    exact = promo.odds(exact=True)
+    for backend in ("fast", "reference"):
+        odds = promo.odds(backend=backend)
+        assert close(odds.win, exact.win, 2**-52)
+        for got, row in zip(odds.table(), exact.table(), strict=True):
+            assert all(close(got[name], row[name], promo.cells * 2**-50) for name in row)
+
+
+@pytest.mark.parametrize("cells", [4, 9, 1000])
+def test_the_chance_is_a_quarter_whatever_the_cells(cells, backend):
+    odds = sq.Promo(cells).odds(backend=backend)
+    assert (odds.win, max(odds.win_by_move)) == (0.25, cells - 1)
+
+
+def test_the_usual_deck():
+    odds = sq.Promo().odds(exact=True)
+    assert odds.expected_moves == Fraction(9, 2)
+    assert pd.DataFrame(odds.table()).shape == (8, 3)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: sq.Promo(cells=3), r"cells is 3, but it must be at least prizes \+ red_cards"),
+        (lambda: sq.Promo(need=4), "need is 4, but it must be at most prizes"),
+        (lambda: sq.Promo(red_cards=-1), "red_cards is -1"),
+        (lambda: sq.Promo(10**6, 10**5, 1, 10**5).odds(), "simulate instead"),
+        (lambda: sq.Promo(10**6).odds(exact=True), "ask for floats"),
+    ],
+)
+def test_refusals(make, message):
+    with pytest.raises(sq.InputError, match=message):
+        make()

@@ -1,0 +1,207 @@
+"""The twins play the same games, and a run reports them truly."""
+
+import math
+import pickle
+import statistics
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import squareone as sq
+from squareone import testing
+from squareone.reference import stream
+from tests.support import each_path
+
+SEEDS = st.integers(0, 2**64 - 1)
+FIRST_TRIALS = st.just(0) | st.integers(2**32 - 150, 2**32 + 2) | st.integers(0, 2**64 - 300)
+GAMES = [sq.Board([0.5, 0.25]), sq.Gambler(5, 25), sq.Gambler(5, 10, 0.45, 7), sq.Promo()]
+
+
+def assert_twins_agree(game, trials, seed=1, first=0, threads=1):
+    expected = game.simulate(
+        trials, seed, first_trial=first, per_game=True, backend="reference", threads=1
+    )
+    for _ in each_path():
+        for per_game in (True, False):
+            run = game.simulate(trials, seed, first_trial=first, per_game=per_game, threads=threads)
+            assert run == (expected if per_game else expected._without_games())
+
+
+@pytest.mark.parametrize(
+    "games",
+    [
+        testing.contest_boards().filter(lambda board: board.expected_turns() < 2000),
+        testing.gamblers(),
+        testing.gamblers(max_goal=300, max_bets=400).map(
+            lambda game: sq.Gambler(game.stake, game.goal, 0.5, game.max_bets)
+        ),
+        testing.promos(max_cells=200),
+    ],
+    ids=["board", "gambler", "fair gambler", "promo"],
+)
+@given(st.data(), SEEDS, FIRST_TRIALS, st.integers(1, 200), st.integers(1, 4))
+def test_twins_agree(games, monkeypatch, data, seed, first, trials, threads):
+    monkeypatch.setattr("squareone._workers.WORK_WORTH_THREADS", 0)
+    game = data.draw(games)
+    affordable = 1 + int(4000 / (game._expected_draws + 1))
+    assert_twins_agree(game, min(trials, affordable), seed, first, threads)
+
+
+@pytest.mark.parametrize(
+    ("game", "trials"),
+    [
+        *((game, 4200) for game in GAMES),  # more than one crowd
+        *((sq.Gambler(goal - 3, goal, 0.5, 600), 70) for goal in (254, 255, 256, 257)),
+        *((sq.Gambler(9, 20, 0.5, bets), 70) for bets in (1, 2, 3, 4, 5, 33, 127, 128, 129, 258)),
+        *((sq.Gambler(2, 5, p, 6), 70) for p in (0, 1, 1e-11, 0.5000000001, 1 - 1e-11)),
+        *((sq.Gambler(300, 700, p), 2) for p in (0, 1, 0.4, 0.6)),
+        *((sq.Board([0.3] + [0.97] * extra), 70) for extra in (5, 6, 7, 29, 30, 31)),
+        (sq.Gambler(64, 128, 1), 1),
+        (sq.Gambler(64, 128, 0), 1),
+        (sq.Gambler(200, 400), 9),
+        (sq.Gambler(10**17, 10**18, 0.5, 70_001), 3),
+        (sq.Gambler(2, 10**18, 0.4), 70),
+        (sq.Gambler(10**12, 10**13, 0.3, 5), 70),
+        (sq.Gambler(0, 0), 70),
+        (sq.Board([]), 70),
+        (sq.Board([0.995] * 999), 3),
+        (sq.Board([1] * 3000), 2),
+        (sq.Promo(3000, 10, 1, 4), 20),
+    ],
+    ids=str,
+)
+def test_twins_agree_at_the_kernels_boundaries(game, trials):
+    assert_twins_agree(game, trials, first=2**32 - trials // 2 if trials < 100 else 0)
+
+
+@pytest.mark.parametrize("trials", [1, 70])
+def test_a_word_equal_to_the_threshold_fails(trials, backend):
+    """Random tests would never meet this word."""
+    word = stream.words(1, 0, 0, 1)[0]
+    for chance, succeeds in [(2 * word, False), (2 * word + 1, True)]:  # a half rounds up
+        p = Fraction(chance, 2**33)
+        games = sq.Gambler(1, 2, p), sq.Board([p]), sq.Board([p] + [1] * 99)
+        bet, short, long = (g.simulate(trials, 1, per_game=True, backend=backend) for g in games)
+        assert [bet.outcomes[0], short.lengths[0] == 2, long.lengths[0] == 101] == [succeeds] * 3
+
+
+def test_sums_of_squares_pass_64_bits():
+    bets = 3 * 2**30 + 1
+    run = sq.Gambler(10**12, 10**13, max_bets=bets).simulate(2, seed=1, threads=1)
+    assert (run.total_bets, run.standard_deviation) == (2 * bets, 0)
+    from squareone.fast import gambler
+
+    totals = gambler.simulate(10**12, 10**13, Fraction(1, 2), bets, 1, range(2), False, int)
+    assert totals[4] == 2 * bets**2 > 2**64
+
+
+@pytest.mark.parametrize("game", GAMES, ids=str)
+def test_totals_replays_and_arrays_tell_one_story(game, backend):
+    run = game.simulate(50, seed=7, first_trial=10, per_game=True, backend=backend)
+    lengths = [len(game.replay(7, trial, backend=backend)) for trial in range(10, 60)]
+    assert run.lengths.tolist() == lengths
+    assert (run.trials, run.shortest, run.longest) == (50, min(lengths), max(lengths))
+    assert run.standard_deviation == pytest.approx(statistics.stdev(lengths))
+    assert (run.outcomes == sq.Outcome.WIN).sum() == getattr(run, "wins", 50)
+    assert (run.outcomes == sq.Outcome.TIMEOUT).sum() == getattr(run, "timeouts", 0)
+    assert not run.lengths.flags.writeable
+    assert pickle.loads(pickle.dumps(run)) == run
+
+
+def fits(counts, chances):
+    chances = np.array(chances, float)
+    return stats.chisquare(counts, chances / chances.sum() * sum(counts)).pvalue > 1e-4
+
+
+def test_frequencies_follow_the_exact_odds():
+    board = sq.Board([0.5, 0.25])
+    lengths = board.simulate(10**6, seed=2, per_game=True).lengths
+    assert fits(np.bincount(lengths.clip(0, 60))[3:], [*board.pmf(range(3, 60)), 1 - board.cdf(59)])
+
+    for game in (sq.Gambler(5, 25), sq.Gambler(5, 25, 0.5, 150), sq.Gambler(5, 10, 0.45, 7)):
+        money, law = (
+            game.simulate(10**6, seed=2, per_game=True).final_money,
+            game.odds().final_money,
+        )
+        assert fits([(money == amount).sum() for amount in law], [*law.values()])
+
+    run, odds = sq.Promo().simulate(10**6, seed=2, per_game=True), sq.Promo().odds()
+    wins, losses = (np.bincount(run.lengths[run.outcomes == won]) for won in (1, 0))
+    chances = [*[*odds.win_by_move.values()][2:], *odds.lose_by_move.values()]
+    assert fits([*wins[3:], *losses[1:]], chances)
+
+
+def test_intervals_match_scipy():
+    run = sq.Gambler(5, 10, 0.45, 7).simulate(1000, seed=1, per_game=True)
+    assert run.win_chance(0.9) == pytest.approx(
+        (0.039, *stats.binomtest(39, 1000).proportion_ci(0.9))
+    )
+    for estimate, values in [
+        (run.mean_bets(), run.lengths),
+        (run.mean_money(), run.final_money),
+        (run.mean_money_if_timeout(), run.final_money[run.outcomes == sq.Outcome.TIMEOUT]),
+    ]:
+        interval = stats.ttest_1samp(values, 0).confidence_interval()
+        assert estimate == pytest.approx((values.mean(), *interval))
+
+
+def test_intervals_are_sound_when_every_game_ends_alike():
+    run = sq.Gambler(1, 30, 0.1).simulate(15, seed=1)
+    assert run.win_chance() == pytest.approx((0, 0, 0.218019), abs=1e-6)
+    assert run.lose_chance() == pytest.approx((1, 0.781981, 1), abs=1e-6)
+    assert run.mean_money().high == pytest.approx(30 * 0.218019, abs=1e-4)
+    assert run.mean_money_if_timeout() is None
+
+    game = sq.Gambler(5, 10, max_bets=7)
+    value, low, high = game.simulate(10, seed=2).mean_bets()
+    assert low < game.odds().expected_bets < value == high == 7
+    assert sq.Board([0.5]).simulate(1, seed=1).mean_turns().high == math.inf
+    assert sq.Board([1, 1]).simulate(5).mean_turns() == (3, 3, 3)
+
+
+@pytest.mark.parametrize("game", GAMES, ids=str)
+def test_adjoining_runs_add_up(game):
+    whole = game.simulate(500, seed=3, per_game=True)
+    first = game.simulate(123, seed=3, per_game=True)
+    rest = game.simulate(377, seed=3, first_trial=123, per_game=True)
+    assert first + rest == rest + first == whole
+    assert first + game.simulate(377, seed=3, first_trial=123) == game.simulate(500, seed=3)
+    with pytest.raises(sq.InputError, match="must be 123"):
+        first + first
+    with pytest.raises(sq.InputError, match="one game and seed"):
+        first + game.simulate(1, seed=4, first_trial=123)
+
+
+def test_a_drawn_seed_is_reported_and_repeats():
+    run, other = sq.Promo().simulate(100), sq.Promo().simulate(100)
+    assert run.seed != other.seed
+    assert sq.Promo().simulate(100, run.seed) == run
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        (lambda: sq.Board([0.5] * 999).simulate(1), r"about 1.1e\+301 draws.*max_draws=math.inf"),
+        (lambda: sq.Board([0.3] * 999).simulate(1), r"e\+522 draws"),
+        (lambda: sq.Gambler(10**8, 10**9).simulate(1), r"about 9.0e\+16 draws"),
+        (lambda: sq.Promo().simulate(10**15), "draws"),
+        (lambda: sq.Promo().simulate(100, max_draws=10), r"limit is 1.0e\+1"),
+        (lambda: sq.Board([1, 1e-10]).simulate(1, max_draws=math.inf), r"p\(2\) is 1e-10.*2\^-32"),
+        (lambda: sq.Board([0.5] * 999).replay(1), "replay keeps at most"),
+        (lambda: sq.Promo().simulate(0), "trials is 0"),
+        (lambda: sq.Promo().simulate(2, first_trial=2**64 - 1), "trials is 2"),
+        (lambda: sq.Promo().simulate(10**9, per_game=True), "with per_game"),
+        (lambda: sq.Promo().simulate(1, seed=2**64), "seed is 18446744073709551616"),
+        (lambda: sq.Promo().simulate(1, threads=0), "threads is 0"),
+        (lambda: sq.Promo().simulate(1, executor="pool"), "executor is pool"),
+        (lambda: sq.Promo().simulate(1).lengths, "per_game=True"),
+        (lambda: sq.Promo().simulate(1).win_chance(95), "confidence is 95"),
+    ],
+)
+def test_refusals(run, message):
+    with pytest.raises(sq.InputError, match=message):
+        run()

@@ -1,0 +1,88 @@
+import pandas as pd
+import pytest
+from scipy import stats
+
+import squareone as sq
+from squareone._ranges import read_values
+from tests.support import cli
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("5", [5]),
+        ("5,10, 20", [5, 10, 20]),
+        ("100,200", [100, 200]),
+        ("5..8", [5, 6, 7, 8]),
+        ("5:26:10", [5, 15, 25]),
+        ("1e2..1e4:x10,7", [100, 1000, 10_000, 7]),
+        ("0.25..3/4:0.25", [0.25, 0.5, 0.75]),
+        ("none,3", [None, 3]),
+    ],
+)
+def test_lists_and_ranges(text, values):
+    assert read_values("goal", text) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("5-20", "a range looks like"),
+        ("9..5", "must rise"),
+        ("1..9:0", "must rise"),
+        ("1..9:x1", "must rise"),
+        ("0..9:x2", "must rise"),
+        ("1,000", "write a thousand as 1000"),
+        ("1..1e18", "at most 100,000 values"),
+        ("ten", "goal is ten, but it must be a number"),
+    ],
+)
+def test_bad_lists_are_named(text, message):
+    with pytest.raises(sq.InputError, match=message):
+        read_values("goal", text)
+
+
+def test_rows_are_independent_and_repeat_alone(backend):
+    result = sq.sweep(
+        [2], range(4, 6), [10, 30], p=["1/3", 0.5], max_bets=[None, 5], seed=1, backend=backend
+    )
+    assert len(result) == 16
+    assert [row.first_trial for row in result[:4]] == [0, 10, 40, 50]
+    for row in result:
+        game = sq.Gambler(row.stake, row.goal, row.p, row.max_bets)
+        run = game.simulate(row.trials, row.seed, first_trial=row.first_trial)
+        assert (row.wins, (row.estimate, row.low, row.high)) == (run.wins, run.win_chance())
+        assert row.exact == pytest.approx(game.odds().win)
+
+
+def test_a_sweep_goes_into_pandas():
+    frame = pd.DataFrame(sq.sweep(stakes=[5], goals=[10, 20, 40], trials=[100, 1000], seed=1))
+    assert frame["exact"].tolist() == [0.5, 0.5, 0.25, 0.25, 0.125, 0.125]
+
+
+def test_the_conclusion_comes_from_the_numbers():
+    fair = sq.sweep("5..20:5", 25, 1000, seed=1)
+    assert "from 5 to 20, the chance of winning rises: exactly from 20% to 80%" in fair.conclusion
+    assert "stake divided by the goal" in fair.conclusion
+    biased = sq.sweep(5, [20, 10], 1000, p=0.4, seed=1).conclusion
+    assert "from 10 to 20, the chance of winning falls" in biased
+    assert "divided" not in biased
+    assert "stays the same" in sq.sweep(0, [5, 6], 10).conclusion
+    assert "won 215 of 1,000 games: 21.5%" in fair.sentences()[0]
+
+
+def test_enough_trials_give_the_margin():
+    trials = sq.trials_needed(0.02, 0.99, chance=0.3)
+    within = stats.binom.cdf([0.28 * trials, 0.32 * trials], trials, 0.3)
+    assert within[1] - within[0] == pytest.approx(0.99, abs=0.001)
+    assert cli("sweep --stake 5 --goal 25 --margin 1% --json").json["trials_needed"] == 6147
+
+
+def test_refusals_come_before_any_work():
+    with pytest.raises(sq.InputError, match="stake is 11, but it must be at most the goal"):
+        sq.sweep("5..20", 10, 10**12)
+    with pytest.raises(sq.LimitError, match="1,000,000 rows"):
+        sq.sweep("1..1000", "1001..2000", 1)
+    with pytest.raises(sq.LimitError, match="draws"):
+        sq.sweep(5, [25, 10**15], 10**9)

@@ -1,0 +1,78 @@
+import math
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+
+import squareone as sq
+from squareone import testing
+
+
+def mean(probabilities, turns=1):
+    for p in probabilities:
+        turns = turns / p + 1
+    return turns
+
+
+def textbook(stake, goal, p, max_bets):
+    ratio = (1 - p) / p
+    return stake / goal if p == 0.5 else (1 - ratio**stake) / (1 - ratio**goal)
+
+
+def in_doubles(probabilities):
+    return math.floor(mean(probabilities) + 0.5)
+
+
+def test_right_functions_pass():
+    calls = []
+    testing.check_expected_turns(lambda board: calls.append(len(board)) or mean(board), examples=99)
+    assert (len(calls), min(calls), max(calls)) == (99, 0, 999)
+    testing.check_rounded_turns(lambda board: sq.Board(board).rounded_turns(), examples=50)
+    testing.check_rounded_turns(in_doubles, lenient_ties=True, strategy=testing.tied_boards())
+    testing.check_gambler_odds(lambda *rules: sq.Gambler(*rules).odds(), examples=50)
+    testing.check_promo_odds(lambda *deck: sq.Promo(*deck).odds(exact=True).win, examples=50)
+
+
+def test_a_failure_shows_the_smallest_input():
+    def skips_a_square(probabilities):
+        return mean(probabilities[:2] + probabilities[3:])
+
+    with pytest.raises(AssertionError) as caught:
+        testing.check_expected_turns(skips_a_square)
+    assert str(caught.value).startswith(
+        "smallest failing input: skips_a_square([1.0, 1.0, 1.0])\nexpected 4.0, got 3.0"
+    )
+
+
+def test_the_tolerance_can_be_set():
+    testing.check_expected_turns(lambda board: mean(board) * 1.000001, rel_tol=1e-5, examples=20)
+    with pytest.raises(AssertionError, match=r"expected 1\.0, got 1\.000001"):
+        testing.check_expected_turns(lambda board: mean(board) * 1.000001)
+
+
+@pytest.mark.parametrize(
+    ("check", "function", "message"),
+    [
+        (testing.check_rounded_turns, in_doubles, r"expected \d+ \(the mean is \d+\.5\), got"),
+        (testing.check_expected_turns, lambda board: board[0], "but it raised IndexError"),
+        (testing.check_expected_turns, lambda board: math.nan, "got nan"),
+        (testing.check_expected_turns, lambda board: "1", "got '1'"),
+        (testing.check_gambler_odds, textbook, "expected win = "),
+        (testing.check_gambler_odds, lambda *_: {"wins": 1}, "expected some of the keys"),
+        (
+            testing.check_promo_odds,
+            lambda *_: {"expected_moves": 1},
+            "expected expected_moves = 1.5",
+        ),
+    ],
+)
+def test_wrong_functions_fail(check, function, message):
+    with pytest.raises(AssertionError, match=message):
+        check(function)
+
+
+@given(testing.contest_boards() | testing.tied_boards() | testing.full_size_boards())
+def test_contest_boards_are_legal_and_survive_as_floats(board):
+    assert board.squares <= 1000
+    assert board.expected_turns() <= 10**6
+    assert all(Fraction(repr(float(p))) == p for p in board.probabilities)

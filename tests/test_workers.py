@@ -1,0 +1,177 @@
+"""Threads, processes, clusters and interruptions leave the result as it is."""
+
+import math
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+import tracemalloc
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from fractions import Fraction
+
+import pytest
+from distributed import Client, LocalCluster
+
+import squareone as sq
+from squareone import _workers
+from squareone.fast import gambler as fast
+from tests.support import cli, each_path
+
+GAME = sq.Gambler(5, 25, 0.49)
+ENDLESS = sq.Gambler(10**9, 2 * 10**9)
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr(_workers, "WORK_PER_PART", 2**18)
+    monkeypatch.setattr(_workers, "WORK_WORTH_THREADS", 2**18)
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_user_threads_share_nothing():
+    expected = [GAME.simulate(20_000, seed, threads=1) for seed in range(6)]
+    with ThreadPoolExecutor(6) as pool:
+        assert [
+            *pool.map(lambda seed: GAME.simulate(20_000, seed, threads=3), range(6))
+        ] == expected
+
+
+def test_only_a_long_run_starts_threads():
+    def threads_seen(trials):
+        seen = set()
+        GAME.simulate(trials, threads=2, progress=lambda _: seen.update(threading.enumerate()))
+        return any(thread.name.startswith("squareone") for thread in seen)
+
+    assert (threads_seen(100), threads_seen(10**6)) == (False, True)
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_memory_does_not_grow_with_the_trials():
+    tracemalloc.start()
+    GAME.simulate(3 * 10**7, threads=2)  # in over 10,000 parts
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10**6
+
+
+@pytest.mark.programs
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_process_pools(method):
+    expected = GAME.simulate(3 * 10**6, seed=1, threads=2)
+    with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:
+        assert pool.submit(GAME.simulate, 3 * 10**6, 1, threads=2).result() == expected
+        assert GAME.simulate(3 * 10**6, seed=1, executor=pool) == expected
+        assert sq.sweep(5, "10,20", 99, seed=1, executor=pool) == sq.sweep(5, "10,20", 99, seed=1)
+
+
+def test_a_trillion_trials_make_few_tasks():
+    class Counter(Executor):
+        parts = ()
+
+        def submit(self, function, version, job, trials):
+            self.parts += (trials,)
+            future = Future()
+            future.set_result(function(version, job, trials[:1]))
+            return future
+
+    GAME.simulate(10**12, executor=(counter := Counter()))
+    assert len(counter.parts) <= 1024
+    assert sum(map(len, counter.parts)) == 10**12
+
+
+@pytest.mark.parametrize("stake", [100, 10**9], ids=["crowd", "solo"])
+def test_a_kernel_stops_when_its_heartbeat_raises(stake):
+    for _ in each_path():
+        with pytest.raises(ZeroDivisionError):
+            fast.simulate(
+                stake, 2 * stake, Fraction(1, 2), None, 1, range(10**15), False, lambda: 1 / 0
+            )
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_inside_one_enormous_game(threads, backend):
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(sq.Interrupted) as caught:
+        ENDLESS.simulate(2, threads=threads, backend=backend, max_draws=math.inf)
+    assert (caught.value.finished, caught.value.next_trial) == (None, 0)
+    assert not any(thread.name.startswith("squareone") for thread in threading.enumerate())
+
+
+def interrupt_after(trials):
+    def progress(finished):
+        if finished > trials:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_interrupted_run_can_be_finished(threads):
+    with pytest.raises(sq.Interrupted) as caught:
+        GAME.simulate(10**5, seed=1, threads=threads, progress=interrupt_after(10**4))
+    done, resume = caught.value.finished, caught.value.next_trial
+    assert 10**4 < done.trials == resume < 10**5
+    assert done + GAME.simulate(10**5 - resume, 1, first_trial=resume) == GAME.simulate(10**5, 1)
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_an_interrupted_sweep_can_be_finished():
+    lists = 5, [10, 20, 40], 10**5
+    with pytest.raises(sq.Interrupted) as caught:
+        sq.sweep(*lists, seed=1, progress=interrupt_after(120_000))
+    before = caught.value.finished
+    after = sq.sweep(*lists, seed=1, first_trial=caught.value.next_trial)
+    first, second, third = sq.sweep(*lists, seed=1)
+    assert (before[0], before[1].wins + after[0].wins, after[1]) == (first, second.wins, third)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.mark.programs
+def test_a_cluster(client):
+    address, command = client.scheduler.address, "gambler 5 25 5e6 --seed 1 --json"
+    assert cli(f"{command} --scheduler {address}").json == cli(command).json
+    assert sq.sweep(5, "10,20", 99, seed=1, executor=client) == sq.sweep(5, "10,20", 99, seed=1)
+
+    # The rest spoils the workers, so it comes last.
+    victims = list(client.run(os.getpid).values())[:1]
+
+    def kill_a_worker(_):
+        if victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    run = GAME.simulate(3 * 10**7, seed=1, executor=client, progress=kill_a_worker)
+    assert not victims
+    assert run == GAME.simulate(3 * 10**7, seed=1)
+
+    client.wait_for_workers(2, timeout=60)
+    client.run(exec, "import squareone.reference.stream as s; s.VERSION = 2", {})
+    status, _, err = cli(f"{command} --scheduler {address}")
+    assert status == 2
+    assert "a worker has version 2 of the random stream, but this run uses version 1" in err
+
+
+@pytest.mark.programs
+def test_an_unreachable_scheduler(monkeypatch):
+    monkeypatch.setattr("squareone._cli.running.CONNECT_SECONDS", 0.5)
+    with socket.socket() as closed:  # bound, so that nothing else can listen there
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        status, out, err = cli(f"promo --trials 10 --scheduler {address}")
+    assert (status, out) == (2, "")
+    assert f"error: cannot reach a Dask scheduler at {address}" in err

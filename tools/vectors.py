@@ -1,0 +1,85 @@
+"""Prints the test vectors for ports, made by the reference alone. docs/stream.md explains them."""
+
+import json
+from fractions import Fraction
+from typing import Any
+
+import squareone as sq
+from squareone.reference import stream
+
+SPEC: dict[str, Any] = {"backend": "reference"}
+BOARDS = [[], ["1"], ["0.5", "0.25"], ["0.4"], ["0.00064"], ["0.4", "0.28"], ["0.1"] * 20]
+BOARDS += [["0.97"] * (squares - 1) for squares in (8, 9, 16, 17, 33, 64, 65, 66)]
+GAMBLERS = [(5, 25, "1/2", None), (5, 10, "0.45", 7), (3, 10, "1/2", 7), (5, 25, "0.49", None)]
+GAMBLERS += [(8, 16, "1/2", bets) for bets in (31, 32, 33, 127, 128, 129)]
+GAMBLERS += [(0, 4, "1/2", None), (4, 4, "1/2", None), (2, 4, "0", None), (2, 4, "1", None)]
+GAMBLERS += [(2, 4, "0.5000000001", None)]
+PROMOS = [(9, 3, 1, 3), (4, 3, 1, 3), (5, 2, 0, 2), (20, 6, 2, 4)]
+RUNS = [(1, 0, 1000), (0, 0, 1), (2**64 - 1, 2**32 - 8, 17), (2**32 + 5, 2**64 - 3, 3)]
+
+
+def runs(game: Any, *counts: str) -> list[dict[str, object]]:
+    return [
+        {"seed": str(seed), "first_trial": str(first), "trials": trials}
+        | {name: getattr(run, name) for name in (*counts, "shortest", "longest")}
+        for seed, first, trials in RUNS
+        for run in [game.simulate(trials, seed, first_trial=first, threads=1, **SPEC)]
+    ]
+
+
+def odds(game: Any, *names: str) -> dict[str, str | None]:
+    values = {name: getattr(game.odds(exact=True), name) for name in names}
+    return {name: None if value is None else str(value) for name, value in values.items()}
+
+
+def board(probabilities: list[str]) -> dict[str, object]:
+    game = sq.Board(probabilities)
+    mean = Fraction(game.expected_turns(exact=True))
+    return {
+        "probabilities": probabilities,
+        "expected_turns": str(mean),
+        "expected_turns_float": float(mean),
+        "rounded_turns": str(game.rounded_turns(**SPEC)),
+        "runs": runs(game, "total_turns") if mean < 300 else [],
+    }
+
+
+def gambler(stake: int, goal: int, p: str, max_bets: int | None) -> dict[str, object]:
+    game = sq.Gambler(stake, goal, p, max_bets)
+    money = "expected_money", "expected_money_if_timeout"
+    return {"stake": stake, "goal": goal, "p": p, "max_bets": max_bets} | {
+        "odds": odds(game, "win", "lose", "timeout", "expected_bets", *money),
+        "runs": runs(game, "wins", "losses", "timeouts", "total_bets"),
+    }
+
+
+def promo(*deck: int) -> dict[str, object]:
+    game = sq.Promo(*deck)
+    return vars(game) | {
+        "odds": odds(game, "win", "lose", "expected_moves"),
+        "runs": runs(game, "wins", "losses", "total_moves"),
+    }
+
+
+def block(seed: int, trial: int, number: int) -> dict[str, object]:
+    words = [f"{word:08x}" for word in stream.words(seed, trial, number, 1)]
+    return {"seed": str(seed), "trial": str(trial), "block": str(number), "words": words}
+
+
+def vectors() -> str:
+    """JSON with one game on each line."""
+    places = [(0, 0, 0), (1, 0, 0), (1, 0, 1), (1, 1, 0), (2**32, 2**32, 2**32), (2**64 - 1,) * 3]
+    sections = {
+        "blocks": [block(*place) for place in places],
+        "boards": [*map(board, BOARDS)],
+        "gamblers": [gambler(*rules) for rules in GAMBLERS],
+        "promos": [promo(*deck) for deck in PROMOS],
+    }
+    parts = [f'"format_version": 1,\n"stream_version": {stream.VERSION}']
+    for name, entries in sections.items():
+        parts.append(f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]")
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+if __name__ == "__main__":
+    print(vectors(), end="")
