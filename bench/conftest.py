@@ -14,8 +14,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     config.option.benchmark_quiet = True  # its own tables would bury ours
-    config.option.benchmark_min_rounds = 3
-    config.option.benchmark_max_time = "0.7"
+    config.option.benchmark_min_rounds = 2
+    config.option.benchmark_max_time = "0.2"
     config.option.benchmark_min_time = "0.0005"
 
 

@@ -10,6 +10,7 @@ import pytest
 from squareone.fast import stream
 
 REFERENCE, FAST, THREADS, LIMIT = OURS = "reference", "fast", "all threads", "limit"
+LAPS = 4  # contenders take turns, so that a noisy spell cannot fall on one alone
 
 
 class Entry(NamedTuple):
@@ -40,21 +41,29 @@ def race(*jobs):
     @pytest.mark.parametrize(
         ("job", "who"),
         [
-            pytest.param(job, who, id=f"{job.name}: {who}", marks=marks(job, who))
+            pytest.param(job, who, id=f"{job.name}: {who}, lap {lap}", marks=marks(job, who))
+            for lap in range(LAPS)
             for job in jobs
             for who in job.entries
         ],
     )
-    def test(benchmark, results, job, who):
+    def test(request, results, job, who):
         times = results.setdefault(job.name, (job, {}))[1]
+        if who in times and (who == REFERENCE or (job.name, who) in slow):
+            pytest.skip("one lap is enough")
         entry = job.entries[who]()
         answer = entry.call()
         assert entry.is_right(answer)
+        benchmark = request.getfixturevalue("benchmark")
         benchmark.group = job.name
         benchmark(entry.call)
         # Noise only ever adds time, so the least is the steadiest figure.
-        times[who] = benchmark.stats["min"] / entry.units(answer)
+        least = benchmark.stats["min"]
+        times[who] = min(times.get(who, math.inf), least / entry.units(answer))
+        if least > 1:
+            slow.add((job.name, who))
 
+    slow = set()
     return test
 
 
@@ -70,7 +79,7 @@ def loops():
 
 
 def storm():
-    pytest.importorskip("stormpy")
+    pytest.importorskip("stormpy", minversion="2.0")
     from bench.peers import storm
 
     return storm
@@ -98,7 +107,7 @@ def simulation(name, game, trials, peer, win, mean_draws, targets, draws_per_blo
         return entry(count, call)
 
     def numba(generator):
-        count, function = max(trials // 30, 1), peer(loops())
+        count, function = max(trials // 60, 1), peer(loops())
         return entry(count, lambda: function(np.random.Generator(generator(1)), count))
 
     def generator_alone():
@@ -109,7 +118,7 @@ def simulation(name, game, trials, peer, win, mean_draws, targets, draws_per_blo
         )
 
     entries = {
-        REFERENCE: lambda: ours(max(trials // 4000, 1), backend="reference", threads=1),
+        REFERENCE: lambda: ours(max(trials // 1500, 1), backend="reference", threads=1),
         FAST: lambda: ours(trials, threads=1),
         THREADS: lambda: ours(4 * trials),
         "Numba PCG64": lambda: numba(np.random.PCG64),

@@ -108,7 +108,7 @@ test_speed = race(
     simulation(
         "board at 0.995",
         LONG,
-        4000,
+        1500,
         lambda peer: lambda random, trials: peer.board(random, trials, np.full(999, 0.995)),
         win=1,
         mean_draws=LONG.expected_turns() - 1,

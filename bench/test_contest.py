@@ -38,11 +38,16 @@ def run(command, path=os.devnull):
         return subprocess.check_output(command, stdin=file, env=ENVIRONMENT, cwd=SCRATCH.name)
 
 
+@cache
+def build(*command):
+    if not shutil.which(command[0]):
+        pytest.skip(f"no {command[0]}")
+    run(command)
+
+
 def solver(command, cases=5000, compile=None):
     if compile:
-        if not shutil.which(compile[0]):
-            pytest.skip(f"no {compile[0]}")
-        run(compile)
+        build(*compile)
     path, answers = contest(cases)
     return Entry(
         lambda: run(command, path),

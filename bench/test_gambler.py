@@ -60,9 +60,9 @@ def small_numba():
 
 
 test_speed = race(
-    played("gambler 5 to 25", 5, 25, 0.5, 10**7, {"Numba PCG64": 40}),
-    played("gambler 500 to 1000", 500, 1000, 0.5, 8000, {"Numba PCG64": 30}),
-    played("gambler 5 to 25 at 0.49", 5, 25, 0.49, 15 * 10**5, {"Numba PCG64": 8, LIMIT: 1 / 2}),
+    played("gambler 5 to 25", 5, 25, 0.5, 4 * 10**6, {"Numba PCG64": 40}),
+    played("gambler 500 to 1000", 500, 1000, 0.5, 3000, {"Numba PCG64": 30}),
+    played("gambler 5 to 25 at 0.49", 5, 25, 0.49, 6 * 10**5, {"Numba PCG64": 8, LIMIT: 1 / 2}),
     Job(
         "gambler 5 to 25, a call of 100 games",
         {

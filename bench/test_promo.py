@@ -5,7 +5,7 @@ test_speed = race(
     simulation(
         "promo",
         sq.Promo(),
-        2 * 10**7,
+        8 * 10**6,
         lambda peer: lambda random, trials: peer.promo(random, trials, 9, 3, 1, 3),
         win=0.25,
         mean_draws=4.5,

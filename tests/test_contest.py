@@ -184,20 +184,20 @@ def test_twins_read_a_number_alike(word):
     assert_twins_agree(b"3 " + text + b" 0.000001")
 
 
-@given(st.integers(1, 20), st.integers(0, 30), NUMBERS, GAPS, st.randoms(use_true_random=True))
+@given(st.integers(1, 20), st.integers(0, 70), NUMBERS, GAPS, st.randoms(use_true_random=True))
 def test_twins_agree_on_an_odd_word_among_plain_ones(decimals, place, odd, gap, random):
-    words = [f"{random.uniform(0.6, 0.94):.{decimals}f} " for _ in range(30)]
+    words = [f"{random.uniform(0.75, 0.94):.{decimals}f} " for _ in range(70)]
     words.insert(place, odd + gap)
-    assert_twins_agree(f"32\n{''.join(words)}\n1\n0\n".encode(errors="replace"))
+    assert_twins_agree(f"72\n{''.join(words)}\n1\n0\n".encode(errors="replace"))
 
 
 @pytest.mark.parametrize("decimals", [1, 2, 6, 7, 8, 9, 16, 18, 19])
 def test_each_character_of_a_plain_decimal_is_checked(decimals):
-    plain = "0." + "7" * decimals + " "
+    plain = "0." + "8" * decimals + " "
     odd = [plain[:i] + c + plain[i + 1 :] for i in range(len(plain)) for c in "/:1\n"]
-    for word in [*odd, plain.replace("7", "0"), "1." + "0" * (decimals - 1) + "1 "]:
-        for before in (1, 8):
-            assert_twins_agree(f"{before + 12}\n{plain * before}{word}{plain * 10}\n0\n".encode())
+    for word in [*odd, plain.replace("8", "0"), "1." + "0" * (decimals - 1) + "1 "]:
+        for before in (1, 5, 8, 20):
+            assert_twins_agree(f"{before + 62}\n{plain * before}{word}{plain * 60}\n0\n".encode())
 
 
 def test_the_command_prints_answers_before_a_fault(tmp_path):

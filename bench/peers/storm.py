@@ -1,26 +1,27 @@
 """Questions to the Storm model checker. The model is built once, outside the timing."""
 
 import stormpy
+from stormpy import datastructures, models
 
 
 def chain(rows, start, goal):
     """`rows` has, for each state, the chance of going to each other."""
-    builder = stormpy.SparseMatrixBuilder()
+    builder = datastructures.SparseMatrixBuilder()
     for state, row in enumerate(rows):
         for target in sorted(row):
             builder.add_next_value(state, target, row[target])
-    labels = stormpy.storage.StateLabeling(len(rows))
+    labels = models.StateLabeling(len(rows))
     for name, state in {"init": start, "goal": goal}.items():
         labels.add_label(name)
         labels.add_label_to_state(name, state)
-    parts = stormpy.SparseModelComponents(builder.build(), labels)
-    return stormpy.storage.SparseDtmc(parts)
+    parts = models.SparseModelComponents(builder.build(), labels)
+    return models.SparseDtmc(parts)
 
 
 def ask(model, question):
     (formula,) = stormpy.parse_properties(question)
     start = model.initial_states[0]
-    return lambda: stormpy.model_checking(model, formula).at(start)
+    return lambda: stormpy.model_checking(model, formula).get_value(start)
 
 
 def board(probabilities):

@@ -13,9 +13,7 @@ INLINE uint64_t load_digits(const char *text) {
 }
 
 /* The top bit of the first byte that is above 9. Later bytes may be marked wrongly. */
-INLINE uint64_t non_digits(uint64_t eight) {
-    return ((eight + EACH_BYTE(0x76)) | eight) & EACH_BYTE(0x80);
-}
+#define NON_DIGITS(eight) ((((eight) + EACH_BYTE(0x76)) | (eight)) & EACH_BYTE(0x80))
 
 /* The number that eight digits spell: joins them in twos, then fours, then all. */
 INLINE uint64_t spelled(uint64_t eight) {
@@ -24,25 +22,40 @@ INLINE uint64_t spelled(uint64_t eight) {
     return eight * (1 + (10000ULL << 32)) >> 32;
 }
 
+/* The same in each lane, as a double. A small integer under the exponent of 2^52 is 2^52 more. */
+INLINE f64s spelled_lanes(u64s eight) {
+    u32s twos = (u32s)eight * (1 + (10 << 8)) >> 8 & 0x00FF00FF;
+    u64s fours = (u64s)(twos * (1 + (100 << 16)) >> 16);
+    u64s number = multiply_low(fours, all64(10000)) + (fours >> 32);
+    return (f64s)(number | 0x4330000000000000) - 0x1p52;
+}
+
 static const int64_t TEN_TO[] = {
     1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000,
     100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000,
     10000000000000000, 100000000000000000, 1000000000000000000};
 
+enum { RUN = 16 };
+
 /* Files mostly keep to one number of decimals. Assuming so, the place of each word is known
- * without waiting for the one before. Reads words like "0.123456 ", with 1 to 8 decimals. */
-INLINE size_t read_same_width(const char **text, const char *end, double *out, size_t most,
-                              int decimals) {
-    const char *at = *text;
-    const double scale = TEN_TO[decimals];
-    size_t count = 0;
-    for (; count < most && end - at > 10; at += decimals + 3) {
-        uint64_t eight = load_digits(at + 2) << (64 - 8 * decimals);
-        if (memcmp(at, "0.", 2) || at[decimals + 2] != ' ' || non_digits(eight) || !eight) break;
-        out[count++] = (int64_t)spelled(eight) / scale;
+ * without waiting for the one before. Reads RUN words like "0.123456 ", with 1 to 8 decimals,
+ * or returns 0 if any is not of that shape or is zero. */
+INLINE int read_run(const char *at, double *out, int decimals) {
+    uint64_t digits[RUN], misshapen = 0;
+    UNROLL for (int i = 0; i < RUN; i++, at += decimals + 3) {
+        digits[i] = load_digits(at + 2);
+        misshapen |= (uint16_t)load_digits(at) ^ ('.' ^ '0') << 8;
+        misshapen |= (uint8_t)at[decimals + 2] ^ ' ';
     }
-    *text = at;
-    return count;
+    u64s faults = {0};
+    UNROLL for (int i = 0; i < RUN; i += DOUBLES) {
+        u64s eight;
+        memcpy(&eight, digits + i, sizeof eight);
+        eight <<= 64 - 8 * decimals;
+        faults |= NON_DIGITS(eight) | (eight - 1) >> 63;
+        store64(out + i, spelled_lanes(eight) / (double)TEN_TO[decimals]);
+    }
+    return !misshapen && !bits(below32(all32(0), (u32s)faults));
 }
 
 /* Reads up to `most` probabilities of the form D.DDD, with up to 18 decimals and one space after
@@ -56,7 +69,7 @@ static size_t read_decimals(const char **text, const char *end, double *out, siz
         uint64_t value = at[0] - '0';
         int decimals = 0, digits = 8;
         while (digits == 8 && decimals < 24) {
-            uint64_t eight = load_digits(at + 2 + decimals), marks = non_digits(eight);
+            uint64_t eight = load_digits(at + 2 + decimals), marks = NON_DIGITS(eight);
             digits = marks ? __builtin_ctzll(marks) / 8 : 8;
             if (digits) value = value * TEN_TO[digits] + spelled(eight << (64 - 8 * digits));
             decimals += digits;
@@ -67,8 +80,12 @@ static size_t read_decimals(const char **text, const char *end, double *out, siz
         at += decimals + 3;
         repeats = decimals == previous ? repeats + 1 : 0;
         previous = decimals;
-        if (repeats > 2 && decimals >= 1 && decimals <= 8)
-            count += read_same_width(&at, end, out + count, most - count, decimals);
+        if (repeats < 4 || decimals < 1 || decimals > 8) continue;
+        while (count + RUN <= most && end - at > RUN * 12 && read_run(at, out + count, decimals)) {
+            count += RUN;
+            at += RUN * (decimals + 3);
+        }
+        repeats = 0;
     }
     *text = at;
     return count;

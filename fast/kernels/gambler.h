@@ -72,18 +72,32 @@ INLINE void transpose_bytes(u32s words[GROUP][4], int word, u32s out[4]) {
  * `ahead` runs on regardless, so that no leap waits for the comparison of the one before. */
 typedef struct { u8s money, ahead, bets, nibble; mask8 going; } Walkers;
 
-INLINE void take_leap(Walkers *w, const Leap *leap, u8s nibble) {
+INLINE void bet_by_bet(Walkers *w, const Game *game, mask8 chosen, u8s nibble, uint32_t bets) {
+    UNROLL for (uint32_t bet = 0; bet < 4; bet++) {
+        if (bet == bets) break;
+        mask8 betting = chosen & below8(w->money - 1, all8(game->goal - 1));
+        u8s change = pick8(below8(all8(0), nibble & all8(1 << bet)), all8(1), all8(-1));
+        w->money = pick8(betting, w->money + change, w->money);
+        w->bets = pick8(betting, w->bets + 1, w->bets);
+    }
+}
+
+/* `leaps` holds the leap of four bets, then the shorter one that ends at the bet limit. */
+INLINE void take_leap(Walkers *w, const Game *game, const Leap *leaps, u8s nibble, uint32_t bets) {
+#ifdef NO_LOOK_UP8
+    bet_by_bet(w, game, w->going, nibble, bets);
+#else
+    const Leap *leap = leaps + (bets < 4);
     w->nibble = pick8(w->going, nibble, w->nibble);
     w->going &= below8(w->ahead - look_up8(leap->lowest, nibble), look_up8(leap->span, nibble));
     w->ahead += look_up8(leap->change, nibble);
     w->money = pick8(w->going, w->ahead, w->money);
-    w->bets = pick8(w->going, w->bets + 4, w->bets);
+    w->bets = pick8(w->going, w->bets + all8(bets), w->bets);
+#endif
 }
 
-/* `tables` holds the leap of four bets, then the shorter one that ends at the bet limit. */
-INLINE void fair_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
+INLINE void fair_crowd(const Game *game, const void *leaps, u32s words[GROUP][4], uint64_t done,
                        uint32_t draws, u32s money[GROUP], u32s used[GROUP]) {
-    const Leap *leaps = tables;
     const u8s start = (u8s)(money[0] | money[1] << 8 | money[2] << 16 | money[3] << 24);
     Walkers w = {.money = start, .ahead = start, .going = below8(all8(0), start)};
     for (uint32_t word = 0, bet = 0; bet < draws; word++) {
@@ -91,16 +105,11 @@ INLINE void fair_crowd(const Game *game, const void *tables, u32s words[GROUP][4
         transpose_bytes(words, word, bytes);
         UNROLL for (int i = 0; i < 8; i++, bet += 4) {
             u8s nibble = (u8s)(bytes[i / 2] >> (i % 2 * 4)) & 15;
-            if (bet < draws) take_leap(&w, leaps + (bet + 4 > draws), nibble);
+            if (bet + 4 <= draws) take_leap(&w, game, leaps, nibble, 4);
+            else if (bet < draws) take_leap(&w, game, leaps, nibble, draws % 4);
         }
     }
-    UNROLL for (int bet = 0; bet < 4; bet++) { /* the halted lanes' last leap, bet by bet */
-        mask8 ending = ~w.going & below8(w.money - 1, all8(game->goal - 1));
-        u8s change = pick8(below8(all8(0), w.nibble & all8(1 << bet)), all8(1), all8(-1));
-        w.money = pick8(ending, w.money + change, w.money);
-        w.bets = pick8(ending, w.bets + 1, w.bets);
-    }
-    w.bets = pick8(w.going, all8(draws), w.bets);
+    bet_by_bet(&w, game, ~w.going, w.nibble, 4);
     UNROLL for (int v = 0; v < GROUP; v++) {
         money[v] = (u32s)w.money >> 8 * v & 255;
         used[v] = (u32s)w.bets >> 8 * v & 255;

@@ -22,14 +22,13 @@ INLINE f64s evens(f64s a, f64s b) { return (f64s){a[0], b[0]}; }
 INLINE f64s odds(f64s a, f64s b) { return (f64s){a[1], b[1]}; }
 INLINE u32s zip_low(u32s a, u32s b) { return (u32s){a[0], b[0], a[1], b[1]}; }
 INLINE u32s zip_high(u32s a, u32s b) { return (u32s){a[2], b[2], a[3], b[3]}; }
-INLINE u8s look_up8(u8s table, u8s index) {
 #if defined(__AARCH64EL__)
+INLINE u8s look_up8(u8s table, u8s index) {
     return (u8s)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)index);
-#else
-    for (int lane = 0; lane < VECTOR_BYTES; lane++) index[lane] = table[index[lane]];
-    return index;
-#endif
 }
+#else
+#define NO_LOOK_UP8
+#endif
 INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
     return (u32s){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }

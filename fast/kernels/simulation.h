@@ -5,7 +5,12 @@
  * Solo, the lanes hold consecutive blocks of one trial. That suits the stragglers of a crowd, and
  * games whose rules can leap over many draws at once. */
 
-enum { CROWD = 4096, STRAGGLERS = LANES / 2, SOLO_BLOCKS = 512, BLOCKS_PER_POLL = 1 << 14 };
+enum {
+    CROWD = 4096,
+    STRAGGLERS = LANES / 2,
+    DRAWN_AHEAD = 512, /* blocks: the generator runs best undisturbed, and 8 kB stays in cache */
+    BLOCKS_PER_POLL = 1 << 14,
+};
 
 /* Plays up to `draws` draws in each of GROUP vectors of games, which have made `done` so far.
  * Updates `state`, and counts in `used` the draws that each game took. */
@@ -42,10 +47,10 @@ INLINE int should_stop(Player *player, uint64_t blocks) {
 static int play_solo(Player *player, SoloRule *rule, uint64_t trial, uint64_t state, uint64_t done) {
     const Game *game = player->game;
     const uint32_t per_block = player->draws_per_block;
-    uint32_t words[4 * SOLO_BLOCKS + PADDING] __attribute__((aligned(VECTOR_BYTES)));
+    uint32_t words[4 * DRAWN_AHEAD + PADDING] __attribute__((aligned(VECTOR_BYTES)));
     /* Start small, as the game may be nearly over. */
     for (size_t blocks = GROUP_LANES; in_play(game, state) && done < game->max_draws;
-         blocks = smaller(2 * blocks, SOLO_BLOCKS)) {
+         blocks = smaller(2 * blocks, DRAWN_AHEAD)) {
         uint64_t block = done / per_block / GROUP_LANES * GROUP_LANES, before = block * per_block;
         draw_along_trial(&player->keys, trial, block, blocks, words);
         memset(words + 4 * blocks, 0, PADDING * sizeof *words);
@@ -68,6 +73,7 @@ INLINE int play_crowd(Player *player, CrowdRule *rule, const void *tables, SoloR
         trials[i] = (uint32_t)first + (uint32_t)i;
         states[i] = game.start;
     }
+    u32s words[DRAWN_AHEAD / LANES][4];
     uint64_t done = 0;
     for (uint64_t block = 0; playing > STRAGGLERS && done < game.max_draws; block++) {
         uint32_t draws = smaller(player->draws_per_block, game.max_draws - done);
@@ -76,13 +82,15 @@ INLINE int play_crowd(Player *player, CrowdRule *rule, const void *tables, SoloR
         /* Spare lanes hold games already lost, which take no draws and count for nothing. */
         memset(states + playing, 0, GROUP_LANES * sizeof *states);
         for (size_t i = 0; i < playing; i += GROUP_LANES) {
-            u32s words[GROUP][4], state[GROUP], used[GROUP];
-            draw_across_trials(&player->keys, block, trials + i, high >> 32, words);
+            if (i % DRAWN_AHEAD == 0)
+                draw_across_trials(&player->keys, block, trials + i, high >> 32,
+                                   smaller(DRAWN_AHEAD, playing - i), words);
+            u32s state[GROUP], used[GROUP];
             UNROLL for (int v = 0; v < GROUP; v++) {
                 state[v] = load32(states + i + v * LANES);
                 used[v] = all32(0);
             }
-            rule(&game, tables, words, done, draws, state, used);
+            rule(&game, tables, words + i % DRAWN_AHEAD / LANES, done, draws, state, used);
             UNROLL for (int v = 0; v < GROUP; v++) {
                 u32s trial = load32(trials + i + v * LANES);
                 mask32 going = lanes_in_play(&game, state[v]);

@@ -1,8 +1,8 @@
 /* Philox4x32-10, a block to a lane. docs/stream.md is the specification. */
 
 /* Blocks are made a group of vectors at a time, PARALLEL of them interleaved: enough to hide the
- * latency of a multiplication, and few enough to stay in registers. */
-enum { GROUP = 4, GROUP_LANES = GROUP * LANES, PARALLEL = VECTOR_BYTES == 64 ? 2 : 1 };
+ * latency of a multiplication, and few enough to stay mostly in registers. */
+enum { GROUP = 4, GROUP_LANES = GROUP * LANES, PARALLEL = VECTOR_BYTES == 64 ? 4 : 2 };
 
 typedef struct { u64s low[10], high[10]; } RoundKeys;
 
@@ -13,13 +13,13 @@ INLINE void expand_seed(uint64_t seed, RoundKeys *keys) {
     }
 }
 
-/* Turns PARALLEL vectors of counters into blocks, in place. A product needs 64 bits, so even and
- * odd lanes are worked apart, each in the low half of a wide lane whose high half is ignored. */
-INLINE void philox(const RoundKeys *keys, u32s (*block)[4]) {
+/* Turns PARALLEL vectors of counters into blocks. A product needs 64 bits, so even and odd
+ * lanes are worked apart, each in the low half of a wide lane whose high half is ignored. */
+INLINE void philox(const RoundKeys *keys, u32s (*counters)[4], u32s (*block)[4]) {
     u64s x[2 * PARALLEL][4];
     UNROLL for (int half = 0; half < 2 * PARALLEL; half++)
         UNROLL for (int word = 0; word < 4; word++)
-            x[half][word] = (u64s)block[half / 2][word] >> (half % 2 * 32);
+            x[half][word] = (u64s)counters[half / 2][word] >> (half % 2 * 32);
     UNROLL for (int round = 0; round < 10; round++)
         UNROLL for (int half = 0; half < 2 * PARALLEL; half++) {
             u64s first = multiply_low(x[half][0], all64(0xD2511F53));
@@ -34,17 +34,18 @@ INLINE void philox(const RoundKeys *keys, u32s (*block)[4]) {
             block[v][word] = (u32s)((x[2 * v][word] & UINT32_MAX) | x[2 * v + 1][word] << 32);
 }
 
-/* The same block of GROUP_LANES trials, which share their high word. */
-INLINE void draw_across_trials(const RoundKeys *keys, uint64_t block, const uint32_t *trial_low,
-                               uint32_t trial_high, u32s words[GROUP][4]) {
-    for (int first = 0; first < GROUP; first += PARALLEL) {
-        UNROLL for (int v = first; v < first + PARALLEL; v++) {
-            words[v][0] = all32(block);
-            words[v][1] = all32(block >> 32);
-            words[v][2] = load32(trial_low + v * LANES);
-            words[v][3] = all32(trial_high);
+/* The same block of some trials, which share their high word. Fills whole groups. */
+static void draw_across_trials(const RoundKeys *keys, uint64_t block, const uint32_t *trial_low,
+                               uint32_t trial_high, size_t trials, u32s (*restrict words)[4]) {
+    for (size_t first = 0; first * LANES < trials || first % GROUP; first += PARALLEL) {
+        u32s counters[PARALLEL][4];
+        UNROLL for (int v = 0; v < PARALLEL; v++) {
+            counters[v][0] = all32(block);
+            counters[v][1] = all32(block >> 32);
+            counters[v][2] = load32(trial_low + (first + v) * LANES);
+            counters[v][3] = all32(trial_high);
         }
-        philox(keys, words + first);
+        philox(keys, counters, words + first);
     }
 }
 
@@ -62,7 +63,7 @@ static void draw_along_trial(const RoundKeys *keys, uint64_t trial, uint64_t blo
             words[v][2] = all32(trial);
             words[v][3] = all32(trial >> 32);
         }
-        philox(keys, words);
+        philox(keys, words, words);
         UNROLL for (int v = 0; v < PARALLEL; v++, out += 4 * LANES) {
             u32s *w = words[v];
             u32s a = zip_low(w[0], w[2]), b = zip_low(w[1], w[3]);

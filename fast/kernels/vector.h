@@ -5,7 +5,8 @@
  *   multiply_low(a, b)        64-bit products of the low 32 bits of each lane
  *   evens(a, b), odds(a, b)   every other double of a, then of b
  *   zip_low, zip_high         interleave 32-bit lanes, within each 16 bytes
- *   look_up8(table, index)    table[index], for 16 entries repeated across the vector
+ *   look_up8(table, index)    table[index], for 16 entries repeated across the vector;
+ *                             or the path defines NO_LOOK_UP8
  *   look_up32(table, size, index)
  *   below32, below8           unsigned a < b, as a mask that takes & and ~
  *   pick32, pick8             mask ? a : b

@@ -74,7 +74,7 @@ def read_text(file: File) -> str:
                 f"{file_name(file)} is over {MAX_BYTES // 10**6} MB; give its counts of wins "
                 "and games instead"
             )
-    return data.decode().replace("\ufeff", "")
+    return data.decode()
 
 
 def read_rows(

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     File = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 CHUNK = 1 << 16
+# The odd spaces of pasted text, and the byte-order marks of files that were joined.
+SPACES = dict.fromkeys([0xA0, 0x2009, 0x200B, 0x202F, 0x3000, 0xFEFF], " ")
 
 
 def file_name(file: object) -> str:
@@ -51,11 +53,11 @@ def encoding_of(start: bytes) -> str:
         return "utf-16"
     if start[:2].count(0) == 1:
         return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8-sig"
+    return "utf-8"
 
 
 def to_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same text in whole UTF-8 characters, with \\n for every kind of line break.
+    """The same text in whole UTF-8 characters, with plain spaces and line breaks.
 
     Bytes that are not UTF-8 are taken for Windows-1252, as older spreadsheets write.
     """
@@ -68,8 +70,8 @@ def to_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
     chunk, after_return = start, False
     while True:
         text = chunk
-        if not (encoding == "utf-8-sig" and chunk.isascii() and not decoder.getstate()[0]):
-            text = decoder.decode(chunk, final=not chunk).encode()
+        if not (encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]):
+            text = decoder.decode(chunk, final=not chunk).translate(SPACES).encode()
         if text:
             text = text.removeprefix(b"\n") if after_return else text
             after_return = text.endswith(b"\r")

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 __all__ = ["solve"]
 
-# Semicolons, the Ctrl-Z that ends DOS files, and the spaces and marks that come with pasted text.
-_BLANKS = [blank.encode() for blank in ";\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"]
 _SEPARATORS = b" \t\f\v,"
 # A comma is a decimal point only in a word that is otherwise one number without a point.
 _COMMAS = rb"(?<!\S)([+-]?\d+,\d+(?:[eE][+-]?\d+)?%?)(?=,*(?!\S))|,"
@@ -80,7 +78,7 @@ def _whole_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Cuts the text as the parsers need it: after a line break, or before a word."""
     held = b""
     for chunk in chunks:
-        for blank in _BLANKS[:2] if chunk.isascii() else _BLANKS:
+        for blank in (b";", b"\x1a"):  # the second is the Ctrl-Z that ends DOS files
             chunk = chunk.replace(blank, b" ") if blank in chunk else chunk
         if cut := chunk.rfind(b"\n") + 1:
             yield b"".join((held, memoryview(chunk)[:cut]))
