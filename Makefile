@@ -53,7 +53,7 @@ mutate: $(DEV)
 FUZZ_SECONDS ?= 600
 fuzz: $(DEV)
 	$(BIN)/pip install -q atheris
-	bash tools/fuzz.sh $(BIN)/python $(FUZZ_SECONDS)
+	bash tools/fuzz.sh $(abspath $(BIN))/python $(FUZZ_SECONDS)
 
 # The design's check values on another CPU. Needs gcc-$(ARCH)-linux-gnu and qemu-user.
 ARCH ?= aarch64
