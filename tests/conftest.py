@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +20,9 @@ settings.register_profile(
     "long", settings.get_profile("quick"), max_examples=45_000, derandomize=False, print_blob=True
 )
 settings.load_profile("quick")
+
+# A shell's background jobs ignore Ctrl-C, and so would the processes that these tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 if os.environ.get("SQUAREONE_CHECKED"):
     assert "checked" in squareone.__file__, "the checked build is not the one under test"

@@ -78,7 +78,7 @@ def test_doubles_pass_only_with_lenient_ties(build, tmp_path):
         ("turns + 0.5", "turns", "truncation", "2\n0.6\n0"),
         ('"%lld\\n", (long long)(turns + 0.5)', '"%.0f\\n", turns', "to even", "3\n0.5 0.4\n0"),
         ("turns + 0.5", "turns - 0.5", "first turn", "2\n0.5\n0"),
-        ("double turns", "float turns", "single precision", ""),
+        ("double turns", "float turns", "single precision", "2\n0.000001048\n0"),
         ("squares > 0", "squares > 1", "n = 1 is mishandled", "1\n0"),
         ("double turns", "static double turns", "state is carried over", "2\n1.0\n2\n1.0\n0"),
         ("turns = turns /", "if (square < 999) turns = turns /", "here n = 1000", "1000\n1.0 1.0"),

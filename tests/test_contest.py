@@ -106,7 +106,9 @@ def test_a_fault_is_named_and_earlier_answers_are_kept(case, message, backend):
 def test_input_that_stops_short(backend):
     with pytest.raises(sq.ContestError, match=r"line 2: too few .* the input ends after 1"):
         sq.solve("3\n0.5\n\n", backend=backend)
-    assert sq.solve("", backend=backend) == []
+    assert sq.solve("0", backend=backend) == []
+    with pytest.warns(sq.InputWarning, match="input is empty"):
+        assert sq.solve(" \n", backend=backend) == []
 
 
 def test_cases_after_the_end_draw_a_warning(backend):

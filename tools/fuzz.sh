@@ -14,6 +14,7 @@ printf '4\r\n1/3, 5e-1 50%%\r\n2 0,4 0\n1' > $copy/corpus/spellings
 { echo 61; for _ in {1..30}; do printf '0.987654 0.912345 '; done; echo; } > $copy/corpus/plain
 
 runtime=$("$python" -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
-LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=$copy/src \
+LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 PYTHONMALLOC=malloc \
+    PYTHONPATH=$copy/src \
     "$python" tools/fuzz.py $copy/corpus -max_total_time="$seconds" -max_len=700 \
     -artifact_prefix=$copy/

@@ -24,7 +24,7 @@ class ContestError(InputError):
 
 
 class InputWarning(UserWarning):
-    """Part of the input was ignored."""
+    """The input was empty, or part of it was ignored."""
 
 
 class ClusterError(RuntimeError):

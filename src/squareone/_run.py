@@ -134,3 +134,21 @@ class Run(Generic[G]):
         return _statistics.mean(
             self.trials, totals.length, totals.length_squares, confidence, least, most
         )
+
+
+class WinLoseRun(Run[G]):
+    """Of a game that can be lost."""
+
+    @property
+    def wins(self) -> int:
+        return self._totals.wins
+
+    @property
+    def losses(self) -> int:
+        return self._totals.losses
+
+    def win_chance(self, confidence: Chance = 0.95) -> Estimate:
+        return self._share(self.wins, confidence)
+
+    def lose_chance(self, confidence: Chance = 0.95) -> Estimate:
+        return self._share(self.losses, confidence)

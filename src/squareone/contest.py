@@ -55,7 +55,7 @@ def _solve(
     stop_at_zero: bool = False,
 ) -> str | None:
     """Hands each answer to `emit` as soon as it is known, and returns a warning, if any."""
-    answered = False
+    answered, item = False, None
     for item in load(backend, "contest").solve(map(_blank_commas, _whole_words(to_utf8(chunks)))):
         if isinstance(item, int):
             emit(item)
@@ -71,7 +71,7 @@ def _solve(
             raise error
         elif stop_at_zero:
             break
-    return None
+    return f"{name} is empty" if item is None else None
 
 
 def _whole_words(chunks: Iterable[bytes]) -> Iterator[bytes]:

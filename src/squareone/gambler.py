@@ -14,7 +14,7 @@ from ._backends import check_backend, twin
 from ._checks import Chance, Real
 from ._errors import InputError
 from ._game import Game
-from ._run import Run, Totals
+from ._run import Totals, WinLoseRun
 from ._statistics import Estimate
 from .reference import gambler as reference
 from .reference import stream
@@ -59,16 +59,8 @@ class GamblerOdds:
         return _checks.describe(self, *list(self.__dataclass_fields__)[:-1])
 
 
-class GamblerRun(Run["Gambler"]):
+class GamblerRun(WinLoseRun["Gambler"]):
     """Simulated games of gambler's ruin."""
-
-    @property
-    def wins(self) -> int:
-        return self._totals.wins
-
-    @property
-    def losses(self) -> int:
-        return self._totals.losses
 
     @property
     def timeouts(self) -> int:
@@ -82,12 +74,6 @@ class GamblerRun(Run["Gambler"]):
     def final_money(self) -> NDArray[np.int64]:
         """What each game ended with. Needs `simulate(..., per_game=True)`."""
         return self._per_game(self._totals.gains) + self.game.stake
-
-    def win_chance(self, confidence: Chance = 0.95) -> Estimate:
-        return self._share(self.wins, confidence)
-
-    def lose_chance(self, confidence: Chance = 0.95) -> Estimate:
-        return self._share(self.losses, confidence)
 
     def timeout_chance(self, confidence: Chance = 0.95) -> Estimate:
         return self._share(self.timeouts, confidence)

@@ -17,6 +17,7 @@ from .promo import Promo, PromoRun
 
 try:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 except ImportError as error:
     raise MissingExtraError("plotting", "plot") from error
@@ -54,7 +55,7 @@ def board_law(board: Board, run: BoardRun | None = None, *, ax: Axes | None = No
     ax.stairs(exact, edges, color=_BLUE, linewidth=1.8, label="exact")
     marks = {"median": board.quantile(0.5), "mean": board.expected_turns()}
     for (name, turn), style in zip(marks.items(), (":", "--"), strict=True):
-        label = f"{name} {float(turn):,.{7 if turn < 1e7 else 3}g}"
+        label = f"{name} {float(turn):{',.0f' if 100 <= turn < 1e9 else '.3g'}}"
         ax.axvline(float(turn), color=_RED, linestyle=style, label=label)
     ax.legend(frameon=False)
     return ax
@@ -88,10 +89,13 @@ def gambler_paths(
     for end in (0, game.goal):
         if 2 * low - high <= end <= 2 * high - low:  # a far end would flatten the paths
             ax.axhline(end, color="black", linewidth=0.7)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    _whole_ticks(ax.xaxis, ax.yaxis)
+    low, high = ax.get_ylim()
+    ax.set_ylim(top=high + 0.08 * (high - low))  # room for the legend
     labels = [f"{len(group)} {name}" for name, group in lines.items()]
-    ax.legend([group[0] for group in lines.values()], labels, frameon=False)
+    ax.legend(
+        [group[0] for group in lines.values()], labels, frameon=False, ncols=3, loc="upper center"
+    )
     return ax
 
 
@@ -124,7 +128,7 @@ def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
             ax.set_xticks(sizes, [f"{size:,.10g}" for size in sizes])
             ax.set_xticks([], minor=True)
     elif across != "p":
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        _whole_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(frameon=False)
     return ax
@@ -152,7 +156,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
             shares = np.histogram(run.lengths[run.outcomes == outcome], edges)[0] / run.trials
             label = f"{run.trials:,} simulated games" if outcome else None
             ax.plot(x, shares, "o", color="black", markersize=4, label=label)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _whole_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.margins(y=0.2)
     ax.legend(frameon=False, ncols=3, loc="upper center")
@@ -175,7 +179,7 @@ def audit_evidence(audit: Audit, *, ax: Axes | None = None) -> Axes:
         audit.threshold, color=_RED, linestyle="--", label=f"suspicious from {audit.threshold:.4g}"
     )
     ax.axhline(1, color=_GREY, linewidth=0.7)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _whole_ticks(ax.xaxis)
     ax.legend(frameon=False)
     return ax
 
@@ -188,8 +192,7 @@ def coprime_image(n: int, *, ax: Axes | None = None) -> Axes:
     ax = _axes(ax, title, "column", "row")
     stars = text[1:, -2 * n - 1 : -1 : 2] == ord("*")
     ax.imshow(stars, cmap="Blues", vmin=0, vmax=1.1, extent=(0.5, n + 0.5, n + 0.5, 0.5))
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True))
+    _whole_ticks(ax.xaxis, ax.yaxis)
     return ax
 
 
@@ -201,6 +204,11 @@ def _axes(ax: Axes | None, title: str, across: str, up: str) -> Axes:
     ax.set(title=title, xlabel=across, ylabel=up)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def _whole_ticks(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
 
 
 def _thinned(count: int) -> list[int]:

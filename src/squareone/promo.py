@@ -14,7 +14,7 @@ from ._backends import twin
 from ._checks import Chance, Real
 from ._errors import InputError
 from ._game import Game
-from ._run import Run, Totals
+from ._run import Totals, WinLoseRun
 from ._statistics import Estimate
 from .reference import promo as reference
 from .reference import stream
@@ -53,26 +53,12 @@ class PromoOdds:
         return _checks.describe(self, "win", "lose", "expected_moves")
 
 
-class PromoRun(Run["Promo"]):
+class PromoRun(WinLoseRun["Promo"]):
     """Simulated promo games."""
-
-    @property
-    def wins(self) -> int:
-        return self._totals.wins
-
-    @property
-    def losses(self) -> int:
-        return self._totals.losses
 
     @property
     def total_moves(self) -> int:
         return self._totals.length
-
-    def win_chance(self, confidence: Chance = 0.95) -> Estimate:
-        return self._share(self.wins, confidence)
-
-    def lose_chance(self, confidence: Chance = 0.95) -> Estimate:
-        return self._share(self.losses, confidence)
 
     def mean_moves(self, confidence: Chance = 0.95) -> Estimate:
         return self._mean_length(confidence, 1, self.game._most_moves)
