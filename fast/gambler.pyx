@@ -101,11 +101,19 @@ cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets
     return chances, ldexp(bets, -SCALE)
 
 
+cdef double wave(int k, int64_t money, int64_t goal) noexcept:
+    """sin(k pi money / goal), measured from the nearer end so that it keeps its digits there."""
+    if 2 * money <= goal:
+        return sin(k * M_PI * money / goal)
+    return wave(k, goal - money, goal) * (1 if k % 2 else -1)
+
+
 cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     """The law after at least goal^2 / 4 bets, from the walk's eigenvectors, which are sines.
 
     By then wave k is down to e^(-1.2 (k^2 - 1)) of the first, so eight are plenty and they do not
-    cancel. The games still going are then taken out of the odds with no limit: never most of them.
+    cancel. The games still going are then taken out of the odds with no limit. They make up at
+    most about two thirds of those, so that subtraction is safe.
     """
     cdef double angle = M_PI / goal, chance, waves
     cdef double[9] weight
@@ -117,7 +125,7 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
         log1p(-coin.edge ** 2) if fabs(coin.edge) < 0.5 else log(4 * coin.p * coin.q)
     )
     for k in range(count, 0, -1):
-        weight[k] = exp(weight[k] - weight[1]) * sin(k * angle * stake)
+        weight[k] = exp(weight[k] - weight[1]) * wave(k, stake, goal)
 
     cdef double win = reach(stake, goal - stake, coin.tilt)
     cdef double lose = reach(goal - stake, stake, -coin.tilt)
@@ -126,7 +134,7 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     for money in range(2 - (stake + max_bets) % 2, goal, 2):
         waves = 0
         for k in range(1, count + 1):
-            waves += weight[k] * sin(k * angle * money)
+            waves += weight[k] * wave(k, money, goal)
         chance = 4 * waves / goal * exp(decay - (money - stake) * coin.tilt / 2)
         chances[money] = chance
         win -= chance * reach(money, goal - money, coin.tilt)

@@ -158,6 +158,8 @@ cdef class Law:
     cdef list chances(self, turns):
         cdef Span span = self.start, tail
         cdef double decay
+        if self.times_clear_run(max(turns)) == 0:  # there is at most one attempt a turn
+            return [(0.0, 0.0)] * len(turns)
         levels = max(turns).bit_length()
         while self.tail_turns is None and len(self.doublings) < levels:
             self.extend()

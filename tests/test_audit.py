@@ -178,3 +178,11 @@ def test_refusals(ask, message):
 def test_the_command_reads_a_log():
     assert cli("audit - --json", LOG.encode()).json["p_value"] == pytest.approx(27 / 32)
     assert cli("audit - --csv", LOG.encode()).out.splitlines()[1].startswith("1,1,1.0,0.5")
+
+
+@pytest.mark.parametrize(("claimed", "actual"), [(0.25, 0.24999), (0.999999, 0.999998)])
+def test_games_needed_for_a_slight_shortfall(claimed, actual):
+    games = sq.audit(0, 1, claimed).games_needed(actual)
+    few = stats.binom.ppf(0.05, games, claimed)
+    few -= stats.binom.cdf(few, games, claimed) > 0.05
+    assert 0.8 <= stats.binom.cdf(few, games, actual) < 0.83

@@ -88,6 +88,10 @@ def test_an_answer_too_large_for_a_float(backend):
 def test_a_product_that_underflows_does_not_spoil_the_mean(backend):
     probabilities = [1e-154, 1e-154]
     assert sq.expected_turns(probabilities, backend=backend) == pytest.approx(1e308, rel=1e-15)
+    board = sq.Board([0.999] * 500 + [2e-308] + [0.999] * 498)
+    assert close(board.expected_turns(backend=backend), board.expected_turns(exact=True), 1e-12)
+    board = sq.Board([1e-308] + [0.9995] * 998)
+    assert close(board.expected_turns(backend=backend), board.expected_turns(exact=True), 1e-12)
     assert sq.Board(["1e-400"]).expected_turns(backend=backend) == math.inf
 
 

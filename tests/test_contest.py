@@ -126,6 +126,11 @@ def test_a_line_longer_than_any_buffer(gap, backend):
     assert sq.solve(gap.join(boards), backend=backend) == [1564, 14, 1, 1721] * 30
 
 
+def test_a_long_line_reads_alike_wherever_it_is_cut():
+    for blanks in range(3 * 2**16 - 12, 3 * 2**16):
+        assert sq.solve(b"3" + b" " * blanks + b"0,5, ,0.5\n") == [7]
+
+
 def test_a_tie_spread_over_many_chunks(backend):
     text = b"1000\n" + b"1.0\n" * 998 + b"0.4\n"
     pieces = [text[start : start + 100] for start in range(0, len(text), 100)]
@@ -157,7 +162,7 @@ def test_answers_are_those_of_the_boards(boards):
     lines = [f"{b.squares}\n{' '.join(map(spell_chance, b.probabilities))}\n" for b in boards]
     expected = [board.rounded_turns(backend="reference") for board in boards]
     for _ in each_path():
-        assert sq.solve("".join(lines)) == expected
+        assert sq.solve("".join(lines) + "0") == expected
 
 
 NUMBERS = st.one_of(

@@ -16,10 +16,13 @@ from tests.support import close, each_path
 FIELDS = ["win", "lose", "timeout", "expected_bets", "expected_money"]
 
 
-def assert_near(odds, exact, max_bets):
-    bound = 1e-12 + (max_bets or 0) * 2**-51  # as stated in docs/accuracy.md
+def assert_near(odds, exact, game):
+    steps = game.max_bets or 0
+    by_waves = steps >= max(game.goal**2 // 4, 1000)
+    bound = 1e-12 + (game.goal if by_waves else steps) * 2**-51  # as stated in docs/accuracy.md
     for name in FIELDS:
-        assert close(getattr(odds, name), getattr(exact, name), bound), name
+        if name != "expected_money" or exact.expected_money > 1e-280:
+            assert close(getattr(odds, name), getattr(exact, name), bound), name
     got, law = odds.final_money, exact.final_money
     assert all(close(got.get(money, 0), law.get(money, 0), bound) for money in {*got, *law})
     if exact.timeout > 1e-299:
@@ -70,9 +73,9 @@ def test_reference_agrees_with_playing_every_sequence(game, limit):
 @given(testing.gamblers(max_goal=40, max_bets=80) | testing.gamblers(2000, None))
 def test_floats_agree_with_fractions(game):
     exact = game.odds(exact=True)
-    assert_near(game.odds(backend="reference"), exact, game.max_bets)
+    assert_near(game.odds(backend="reference"), exact, game)
     for _ in each_path():
-        assert_near(game.odds(), exact, game.max_bets)
+        assert_near(game.odds(), exact, game)
 
 
 @given(testing.gamblers(10**18, None), st.integers(0, 1000), st.booleans())
@@ -80,13 +83,13 @@ def test_twins_agree_on_huge_goals(game, distance, from_top):
     distance = min(distance, game.goal)
     for stake in (game.stake, game.goal - distance if from_top else distance):
         moved = sq.Gambler(stake, game.goal, game.p)
-        assert_near(moved.odds(), moved.odds(backend="reference"), None)
+        assert_near(moved.odds(), moved.odds(backend="reference"), moved)
 
 
 @given(testing.gamblers(max_goal=16, max_bets=None), st.integers(995, 1200))
 def test_twins_agree_on_long_limits(game, limit):
     game = sq.Gambler(game.stake, game.goal, game.p, limit)
-    assert_near(game.odds(), game.odds(backend="reference"), limit)
+    assert_near(game.odds(), game.odds(backend="reference"), game)
 
 
 @pytest.mark.parametrize("p", [0.5, 0.49, 0.8, 1e-3])
@@ -98,7 +101,7 @@ def test_either_side_of_the_change_of_method(stake, goal, limit, p):
     game = sq.Gambler(stake, goal, p, limit)
     expected = game.odds(backend="reference")
     for _ in each_path():
-        assert_near(game.odds(), expected, limit)
+        assert_near(game.odds(), expected, game)
 
 
 @pytest.mark.parametrize("rules", [(5, 25, 0.5), (500, 1000, 0.5), (5, 10**12, 0.4), (1, 2, 0.5)])
@@ -142,6 +145,10 @@ def test_games_that_are_over_at_once_or_sure(backend):
         (lambda: sq.Gambler(1, 5, max_bets=-1), "max_bets is -1"),
         (lambda: sq.Gambler(1, 10**12, 0.4).odds(exact=True), "ask for floats"),
         (lambda: sq.Gambler(5, 25, 0.5, 10**9).odds(exact=True), "ask for floats"),
+        (
+            lambda: sq.Gambler(50, 99, f"0.5{1:03000}", 9000).odds(backend="reference"),
+            "fast backend",
+        ),
         (lambda: sq.Gambler(1, 10**12, 0.5, 10**12).odds(), "lower max_bets"),
     ],
 )

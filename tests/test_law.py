@@ -162,9 +162,15 @@ def test_answers_have_the_shape_of_the_question():
         (lambda board: board.cdf(10**6, exact=True), "ask for floats"),
         (lambda board: board.cdf(10**12, backend="reference"), "use the fast backend"),
         (lambda _: sq.Board([0.3] * 999).quantile(0.5), "a mean of at most 1e295"),
-        (lambda _: sq.Board([1] * 20_000).cdf(1), "at most 20,000 squares"),
+        (lambda _: sq.Board([1] * 20_000).cdf(10**5), "at most 20,000 squares"),
+        (lambda _: sq.Board([0.5] * 19_999).cdf(10**300), "an earlier turn"),
     ],
 )
 def test_refusals(ask, message):
     with pytest.raises(sq.InputError, match=message):
         ask(sq.Board([0.3, 0.2]))
+
+
+def test_answers_that_need_no_work():
+    assert sq.Board([0.123457] * 100_000).pmf(1, exact=True) == 0
+    assert sq.Board([0.5] * 19_999).cdf(10**15) == 0

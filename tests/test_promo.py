@@ -37,6 +37,10 @@ def test_the_chance_is_a_quarter_whatever_the_cells(cells, backend):
     assert (odds.win, max(odds.win_by_move)) == (0.25, cells - 1)
 
 
+def test_a_huge_deck_with_no_blanks():
+    assert sq.Promo(70_000, 69_999, 1, 69_999).odds().win == 1 / 70_000
+
+
 def test_the_usual_deck():
     odds = sq.Promo().odds(exact=True)
     assert odds.expected_moves == Fraction(9, 2)

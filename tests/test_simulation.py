@@ -205,3 +205,19 @@ def test_a_drawn_seed_is_reported_and_repeats():
 def test_refusals(run, message):
     with pytest.raises(sq.InputError, match=message):
         run()
+
+
+@pytest.mark.parametrize("trials", [10**4, 2 * 10**8, 10**12])
+@pytest.mark.parametrize("count", [998, 999, 1000, 1001])
+def test_intervals_hold_where_scipys_inverse_fails(count, trials):
+    low, high = sq.audit(count, trials).interval
+    assert stats.binom.sf(count - 1, trials, low) == pytest.approx(0.025, rel=1e-4)
+    assert stats.binom.cdf(count, trials, high) == pytest.approx(0.025, rel=1e-4)
+    assert sq.audit(trials - count, trials).interval == pytest.approx(
+        (1 - high, 1 - low), abs=1e-12
+    )
+
+
+def test_a_short_game_replays_however_long_the_mean():
+    assert sq.Gambler(1, 10**10).replay(seed=1) == (0,)
+    assert sq.Gambler(1, 10**10).simulate(1, seed=1, max_draws=10**400).total_bets == 1

@@ -11,6 +11,7 @@ from tests.support import cli, close
 
 def test_known_values():
     assert sq.prize_stock(games=664_000, chance=0.25, confidence=0.99) == 166_821
+    assert 163_000 < sq.prize_stock(664_000, confidence=1e-13) < 164_000
     data = cli("stock --prizes 166,000 --json").json
     assert (data["games_covered"], data["prize_stock"]) == (664_000, 166_821)
     assert data["stockout_chance"] == pytest.approx(0.499, abs=5e-4)

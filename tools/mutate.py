@@ -39,7 +39,11 @@ def objection(copy: Path, tests: str) -> str | None:
         return "a hang"
     if done.returncode > 1:
         sys.exit(f"pytest could not run:\n{done.stdout}{done.stderr}")
-    failed = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("FAILED")]
+    failed = [
+        line.split()[1].split("[")[0]
+        for line in done.stdout.splitlines()
+        if line.startswith("FAILED")
+    ]
     return failed[0] if failed else "a crash" if done.returncode else None
 
 

@@ -2,7 +2,11 @@
  *
  * A stretch of squares is summed up by its product and the sum of its running products. Joining
  * neighbouring stretches is associative, so it can be done in a tree, a stretch to a lane.
- * Nothing is subtracted: the relative error is at most 3k roundings. */
+ * Nothing is subtracted: the relative error is at most 3k roundings.
+ *
+ * Underflow needs no other route. The mean is at least 1 / product, so while it is finite no
+ * product is below 2^-1024, and a multiplication loses at most two more bits, which the stated
+ * bound allows for. A product of zero gives infinity. */
 
 typedef struct { f64s sum, product; } Stretches;
 
@@ -49,11 +53,5 @@ static double expected_turns(const double *p, size_t count) {
         product *= p[i];
         sum += product;
     }
-    if (fault >> 63) return NAN;
-    if (product > 1e-300) return sum / product;
-
-    /* The product may have lost digits to underflow. The plain recurrence cannot. */
-    double turns = 1;
-    for (i = 0; i < count && turns < INFINITY; i++) turns = turns / p[i] + 1;
-    return turns;
+    return fault >> 63 ? NAN : sum / product;
 }

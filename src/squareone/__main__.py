@@ -10,7 +10,7 @@ def main() -> int:
     arguments = sys.argv[1:]
     if sys.stdout is sys.__stdout__:
         # UTF-8 in every locale. And buffered even under -u, where a signal can cut a write short.
-        sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+        sys.stdout = open(1, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     try:
         try:
             return _dispatch(arguments)

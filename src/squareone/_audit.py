@@ -100,7 +100,10 @@ class Audit:
         return text
 
     def games_needed(self, actual: Chance, power: Chance = 0.8) -> int:
-        """How many games, fixed beforehand, expose an `actual` chance with this `power`."""
+        """How many games, fixed beforehand, expose an `actual` chance with this `power`.
+
+        It is the fewest that will do, or a little more if they would have thousands of wins.
+        """
         chance = _checks.chance("actual", actual)
         if chance >= self.claimed:
             raise InputError(

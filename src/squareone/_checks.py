@@ -86,6 +86,11 @@ def afford(what: str, work: float, limit: float, way_out: str) -> None:
         raise LimitError(f"{what} would take {times:.2g} times the most work allowed; {way_out}")
 
 
+def decimal_cost(*chances: Fraction) -> int:
+    """How many times longer a step of the reference takes, on the digits these chances need."""
+    return 1 + (max((p.denominator.bit_length() for p in chances), default=0) // 200) ** 2
+
+
 def spell_limit(limit: int) -> str:
     digits = len(str(limit)) - 1
     return f"10^{digits}" if digits > 9 and limit == 10**digits else f"{limit:,}"

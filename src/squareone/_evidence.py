@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import chdtrc, gammaln, logsumexp
+from scipy.special import betaincc, chdtrc, gammaln, logsumexp
 from scipy.stats import binom
 
 from ._errors import LimitError
@@ -58,16 +58,15 @@ def games_needed(claimed: float, actual: float, risk: float, power: float) -> in
     first = bisect_left(range(most), power - 1e-12, 1, key=best_power)
     # The plain test gains power only where one more win becomes few enough, so try just those.
     wins = max(int(binom.ppf(risk, first, claimed)) - 1, 0)
+
+    def few_enough(games: int) -> bool:
+        return bool(betaincc(wins + 1, games - wins, claimed) <= risk * (1 + 1e-12))
+
     while True:
-        games = bisect_left(
-            range(4 * MAX_GAMES),
-            True,
-            first,
-            key=lambda games: binom.cdf(wins, games, claimed) <= risk * (1 + 1e-12),
-        )
-        if binom.cdf(wins, games, actual) >= power:
+        games = bisect_left(range(4 * MAX_GAMES), True, max(first, wins + 1), key=few_enough)
+        if betaincc(wins + 1, games - wins, actual) >= power:
             return games
-        wins += 1
+        wins += 1 + wins // 2000  # so that the search stays short
 
 
 def endings_e_value(groups: Groups) -> float:

@@ -35,7 +35,7 @@ def check_seed(seed: object) -> int:
 def refuse_endless(trials: int, draws_per_game: float | Decimal, max_draws: float) -> None:
     if isinstance(max_draws, bool) or not isinstance(max_draws, int | float) or not max_draws > 0:
         raise InputError(f"max_draws is {show(max_draws)}, but it must be a number above 0")
-    if draws_per_game > max_draws / trials:
+    if max_draws < 1e308 and draws_per_game > max_draws / trials:
         with wide_decimals():
             draws = trials * Decimal(draws_per_game)
         raise LimitError(
@@ -105,10 +105,9 @@ class Game(ABC, Generic[R]):
         trial = _checks.whole("trial", trial, 0, 2**64 - 1)
         draw = twin(stream.words, backend)
         words = chain.from_iterable(draw(seed, trial, first, 64) for first in count(0, 64))
-        if self._expected_draws < 100 * MAX_REPLAY_STEPS:
-            steps = tuple(islice(play(words), MAX_REPLAY_STEPS + 1))
-            if len(steps) <= MAX_REPLAY_STEPS:
-                return steps
+        steps = tuple(islice(play(words), MAX_REPLAY_STEPS + 1))
+        if len(steps) <= MAX_REPLAY_STEPS:
+            return steps
         raise LimitError(
             f"replay keeps at most {MAX_REPLAY_STEPS:,} steps, and this game needs more; "
             f"simulate(1, seed={seed}, first_trial={trial}) gives its length and outcome"

@@ -15,6 +15,7 @@ Key = TypeVar("Key", int, Fraction)
 
 MAX_TURN = 10**300
 MAX_LAW_SQUARES = 20_000
+MAX_SQUARINGS = 10**11  # for the fast twin: how many, times the square of the length
 MAX_STEPS = 10**8  # for the reference, which goes turn by turn
 MAX_EXACT_STEPS = 10**10  # the same, times the bits in each fraction
 
@@ -59,17 +60,23 @@ def afford(probabilities: Sequence[Fraction], turn: int, exact: bool, backend: s
     if check_backend(backend) == "fast" and not exact:
         if squares > MAX_LAW_SQUARES:
             raise LimitError(f"the law takes at most {MAX_LAW_SQUARES:,} squares, not {squares:,}")
+        work = squares**2 * (turn // squares).bit_length()
+        _checks.afford(what, work, MAX_SQUARINGS, "ask for an earlier turn")
     elif exact:
         bits = turn * max((p.denominator.bit_length() for p in probabilities), default=1)
         work = steps * (500 + bits + bits**2 // 4000)  # a sum of fractions takes a quadratic gcd
         _checks.afford(f"in fractions, {what}", work, MAX_EXACT_STEPS, "ask for floats")
     else:
-        _checks.afford(f"in the reference, {what}", steps, MAX_STEPS, "use the fast backend")
+        work = steps * _checks.decimal_cost(*probabilities)
+        _checks.afford(f"in the reference, {what}", work, MAX_STEPS, "use the fast backend")
 
 
 def chances(
     probabilities: Sequence[Fraction], turns: list[int], exact: bool, backend: str
 ) -> Sequence[tuple[Real, Real]]:
+    check_backend(backend)
+    if turns[-1] <= len(probabilities):  # too soon for any game to end
+        return [(Fraction(0), Fraction(0)) if exact else (0.0, 0.0)] * len(turns)
     afford(probabilities, turns[-1], exact, backend)
     if exact:
         return [

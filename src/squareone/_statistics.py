@@ -1,8 +1,9 @@
 """Estimates and their confidence intervals."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import _checks
 from ._checks import Chance
@@ -18,13 +19,30 @@ class Estimate(NamedTuple):
 
 def proportion(count: int, trials: int, confidence: Chance) -> Estimate:
     """With the Clopper-Pearson interval, which keeps its confidence at any count."""
-    from scipy.special import betainccinv, betaincinv
+    from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
     tail = _checks.confidence_risk(confidence) / 2
-    others = trials - count
-    low = betaincinv(float(count), float(others + 1), tail) if count else 0.0
-    high = betainccinv(float(count + 1), float(others), tail) if others else 1.0
-    return Estimate(count / trials, float(low), float(high))
+    low, high, k, others = 0.0, 1.0, float(count), float(trials - count)
+    if count:
+        low = root(lambda x: betainc(k, others + 1, x) / tail - 1, betaincinv(k, others + 1, tail))
+    if others:
+        high = root(
+            lambda x: 1 - betaincc(k + 1, others, x) / tail, betainccinv(k + 1, others, tail)
+        )
+    return Estimate(count / trials, min(low, count / trials), max(high, count / trials))
+
+
+def root(rising: Callable[[float], Any], guess: Any) -> float:
+    """Where a function on [0, 1] crosses zero: at `guess`, or else where bisection finds it.
+
+    SciPy's inverse beta functions are far off when one shape is 1,000 and the other is huge.
+    """
+    if abs(rising(guess)) < 1e-7:
+        return float(guess)
+    low, high = 0.0, 1.0
+    while low < (middle := (low + high) / 2) < high:
+        low, high = (middle, high) if rising(middle) < 0 else (low, middle)
+    return middle
 
 
 def standard_deviation(count: int, total: int, squares: int) -> float:

@@ -40,7 +40,8 @@ def prize_stock(games: int, chance: Chance = 0.25, confidence: Chance = 0.99) ->
     166821
     """
     games = _checks.whole("games", games, 0, MAX_GAMES)
-    risk = _checks.confidence_risk(confidence) * (1 + 1e-12)  # an exact tie is enough
+    risk = _checks.confidence_risk(confidence)
+    risk += 1e-12 * min(risk, 1 - risk)  # an exact tie is enough
     return bisect_left(
         range(games + 1), True, key=lambda prizes: stockout_chance(prizes, games, chance) <= risk
     )

@@ -143,7 +143,7 @@ class Board(Game[BoardRun]):
         if not exact:
             return variance(self.probabilities)
         work = self.squares * sum(p.denominator.bit_length() for p in self._affordable()) ** 2
-        _checks.afford("the exact variance", work, 10**13, "ask for a float")
+        _checks.afford("the exact variance", work, 10**14, "ask for a float")
         return Fraction(reference_law.exact_variance(self.probabilities))
 
     @overload

@@ -93,8 +93,8 @@ def _whole_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 held = b""
             else:
                 yield words[:cut]
-                # Of the separators after the last word, only the first and last can matter.
-                held = held[cut : len(words) + 1] + held[len(words) + 1 :][-1:]
+                gap = held[len(words) :]  # only its two ends matter, and whether it has a blank
+                held = words[cut:] + gap[:1] + gap[1:-1].strip(b",")[:1] + gap[1:][-1:]
     yield held + b"\n"
 
 

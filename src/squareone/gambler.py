@@ -193,12 +193,12 @@ class Gambler(Game[GamblerRun]):
             work = amounts * limit * (3000 + limit * bits * (1 + bits // 30))
             _checks.afford(f"in fractions, {what}", work, 3 * 10**11, "ask for floats")
         elif backend == "reference":
-            work = min(goal // 2, limit) * limit
-            _checks.afford(f"in the reference, {what}", work, 10**8, "use the fast backend")
+            work = min(goal // 2, limit) * limit * _checks.decimal_cost(p)
+            _checks.afford(f"in the reference, {what}", work, 5 * 10**7, "use the fast backend")
         else:  # by sines if the limit is long enough, and otherwise bet by bet
             amounts = min(goal // 2, limit, 40 * math.isqrt(limit))
             work = 10**4 * goal if limit >= goal * goal // 4 else (amounts + 50) * limit
-            _checks.afford(what, work, 10**11, "lower max_bets, leave it out, or simulate")
+            _checks.afford(what, work, 10**11, "lower max_bets, or leave it out")
         return (reference.exact_odds if exact else twin(reference.odds, backend))(
             stake, goal, p, limit
         )

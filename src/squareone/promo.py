@@ -105,7 +105,9 @@ class Promo(Game[PromoRun]):
             _checks.afford(f"in fractions, the odds of {self}", work, 10**8, "ask for floats")
             wins, losses = reference.exact_odds(*self._rules)
         else:
-            limit = 4 * 10**9 if backend == "fast" else 10**8
+            limit = 10**8
+            if backend == "fast":  # it visits only the counts of prizes that are possible
+                steps, limit = (self._most_moves - self.need + 1) * self.need, 4 * 10**9
             _checks.afford(f"the odds of {self}", steps, limit, "simulate instead")
             wins, losses = float_odds(*self._rules)
         win, moves = self._win_and_moves(exact)
