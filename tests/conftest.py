@@ -2,7 +2,7 @@ import os
 import signal
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import squareone
 from squareone.fast import simd
@@ -19,6 +19,7 @@ settings.register_profile(
 settings.register_profile(
     "long", settings.get_profile("quick"), max_examples=45_000, derandomize=False, print_blob=True
 )
+settings.register_profile("mutate", settings.get_profile("quick"), phases=[Phase.generate])
 settings.load_profile("quick")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that these tests interrupt.

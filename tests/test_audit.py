@@ -138,8 +138,15 @@ def test_impossible_games_are_flagged():
     result = audit(log_of([(1, 2), (1, 3), (0, 0), (0, 8), (0, 9), (0, "")]))
     assert (result.games, result.endings.games) == (6, 2)
     assert result.endings.impossible_lines == (2, 4, 6)
-    assert "3 games are impossible with this deck (lines 2, 4, 6)" in result.verdict
+    assert result.endings.suspicious
+    assert result.verdict.startswith("3 games are impossible with this deck (lines 2, 4, 6)")
     assert audit(log_of([(0, 1)]), promo=sq.Promo(red_cards=0)).endings.impossible_lines == (2,)
+
+
+def test_evidence_that_came_and_went_is_reported():
+    result = audit("result\n" + "lose\n" * 30 + "win\nlose\nlose\n" * 60)
+    assert not result.suspicious
+    assert result.verdict.startswith("After game 16, there were too few wins")
 
 
 def test_endings_expose_a_server_that_decides_first():

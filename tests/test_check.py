@@ -52,7 +52,7 @@ def build(tmp_path):
 def test_only_legal_boards_are_fed():
     cases = [case for batch in boards.batches(2) for case in batch]
     assert max(map(len, cases)) == 999
-    assert max(sq.solve(boards.contest_input(cases))) <= 10**6
+    assert max(sq.expected_turns(cases)) <= 10**6
     assert not set("".join(map("".join, cases))) - set("0123456789.")
 
 

@@ -69,6 +69,19 @@ def test_the_log_tells_each_game():
     assert sum(row["result"] == "win" for row in rows) == sq.Gambler(5, 25).simulate(20_000, 1).wins
 
 
+def test_tables_stay_readable():
+    assert "\nexpected turns  inf\n" in cli("board 0.3x999").out
+    *_, low, high, _, _ = (
+        cli("sweep --stake 5 --goal 25 --trials 2e7 --p 0.9").out.splitlines()[3].split()
+    )
+    assert float(low) < float(high)
+
+
+def test_an_interval_that_missed_the_long_games_is_flagged():
+    assert "too few of the rare long games" in cli("gambler 5 1e6 1000 --seed 1").out
+    assert "too few" not in cli("gambler 5 25 1000 --seed 1").out
+
+
 def test_ordinals():
     numbers = 1, 2, 3, 4, 11, 12, 13, 21, 22, 101, 111
     assert " ".join(map(ordinal, numbers)) == "1st 2nd 3rd 4th 11th 12th 13th 21st 22nd 101st 111th"
@@ -86,6 +99,10 @@ def test_ordinals():
         ("board 0.5 1.2", "p(2) is 1.2"),
         ("board 0.5x1000000000000", "at most 1,000,000 squares"),
         ("board 0.5x999 --trials 1", "--max-draws inf"),
+        ("promo --confidence 95", "for a percentage, write 95%"),
+        ("promo --trials 9 --scheduler http://127.0.0.1:9", "cannot reach a Dask scheduler"),
+        ("check solve python -u a.py", "Put -- before"),
+        ("check solve --save missing/a.txt -- true", "folder does not exist"),
         ("promo --json --csv", "cannot be used together"),
         ("promo --plot chart.gif", "must end in .png or .svg"),
         ("promo --plot missing/chart.png", "folder does not exist"),

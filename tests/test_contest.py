@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import squareone as sq
 from squareone import testing
-from squareone._checks import spell_chance
+from squareone._spelling import spell_chance
 from squareone.contest import _solve
 from squareone.fast import contest as fast
 from squareone.reference import contest as reference

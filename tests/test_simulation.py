@@ -124,7 +124,7 @@ def test_frequencies_follow_the_exact_odds():
 
     for game in (sq.Gambler(5, 25), sq.Gambler(5, 25, 0.5, 150), sq.Gambler(5, 10, 0.45, 7)):
         money, law = (
-            game.simulate(10**6, seed=2, per_game=True).final_money,
+            game.simulate(10**6, seed=2, per_game=True).money,
             game.odds().final_money,
         )
         assert fits([(money == amount).sum() for amount in law], [*law.values()])
@@ -142,8 +142,8 @@ def test_intervals_match_scipy():
     )
     for estimate, values in [
         (run.mean_bets(), run.lengths),
-        (run.mean_money(), run.final_money),
-        (run.mean_money_if_timeout(), run.final_money[run.outcomes == sq.Outcome.TIMEOUT]),
+        (run.mean_money(), run.money),
+        (run.mean_money_if_timeout(), run.money[run.outcomes == sq.Outcome.TIMEOUT]),
     ]:
         interval = stats.ttest_1samp(values, 0).confidence_interval()
         assert estimate == pytest.approx((values.mean(), *interval))
@@ -170,6 +170,8 @@ def test_adjoining_runs_add_up(game):
     rest = game.simulate(377, seed=3, first_trial=123, per_game=True)
     assert first + rest == rest + first == whole
     assert first + game.simulate(377, seed=3, first_trial=123) == game.simulate(500, seed=3)
+    assert sum([first, rest]) == whole
+    assert not hasattr(game.simulate(1), "lengths")
     with pytest.raises(sq.InputError, match="must be 123"):
         first + first
     with pytest.raises(sq.InputError, match="one game and seed"):

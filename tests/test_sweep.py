@@ -63,7 +63,7 @@ def test_a_sweep_goes_into_pandas():
 
 def test_the_conclusion_comes_from_the_numbers():
     fair = sq.sweep("5..20:5", 25, 1000, seed=1)
-    assert "from 5 to 20, the chance of winning rises: exactly from 20% to 80%" in fair.conclusion
+    assert "from 5 to 20, the chance of winning rises: from 20% to 80%" in fair.conclusion
     assert "stake divided by the goal" in fair.conclusion
     biased = sq.sweep(5, [20, 10], 1000, p=0.4, seed=1).conclusion
     assert "from 10 to 20, the chance of winning falls" in biased
@@ -76,6 +76,7 @@ def test_enough_trials_give_the_margin():
     trials = sq.trials_needed(0.02, 0.99, chance=0.3)
     within = stats.binom.cdf([0.28 * trials, 0.32 * trials], trials, 0.3)
     assert within[1] - within[0] == pytest.approx(0.99, abs=0.001)
+    assert sq.audit(0, sq.trials_needed(0.01, chance=0.001)).interval[1] <= 0.01
     assert cli("sweep --stake 5 --goal 25 --margin 1% --json").json["trials_needed"] == 6147
 
 

@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-HANG_SECONDS = 150
+HANG_SECONDS = 60
+PYTEST_OPTIONS = ["-xq", "--tb=no", "-m", "not programs", "--hypothesis-profile", "mutate"]
 
 
 def faults() -> list[list[str]]:
@@ -25,10 +26,9 @@ def objection(copy: Path, tests: str) -> str | None:
     """Builds the copy, and says how its tests failed, if they did."""
     build = [sys.executable, "setup.py", "build_ext", "--inplace"]
     subprocess.run(build, cwd=copy, check=True, capture_output=True)
-    files = [f"tests/test_{name}.py" for name in tests.split()]
     try:
         done = subprocess.run(
-            [sys.executable, "-m", "pytest", "-xq", "--tb=no", "-m", "not programs", *files],
+            [sys.executable, "-m", "pytest", *PYTEST_OPTIONS, f"tests/test_{tests}.py"],
             cwd=copy,
             env=os.environ | {"PYTHONPATH": str(copy / "src"), "COLUMNS": "200"},
             capture_output=True,
@@ -54,9 +54,9 @@ def main(wanted: list[str]) -> int:
         copy = Path(scratch, "project")
         skipped = shutil.ignore_patterns(".*", "build", "*.so")
         shutil.copytree(ROOT, copy, symlinks=True, ignore=skipped)
-        every_test = " ".join({name for fault in chosen for name in fault[2].split()})
-        if failure := objection(copy, every_test):
-            sys.exit(f"the tests fail with no fault planted: {failure}")
+        for tests in {fault[2] for fault in chosen}:
+            if failure := objection(copy, tests):
+                sys.exit(f"the tests fail with no fault planted: {failure}")
         for name, file, tests, right, wrong in chosen:
             path = copy / "fast" / file
             source = path.read_text()

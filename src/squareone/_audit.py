@@ -13,6 +13,7 @@ from . import _checks, _evidence, _statistics
 from ._checks import Chance
 from ._errors import InputError, LimitError, show
 from ._promo_log import LoggedGame, read_log
+from ._spelling import describe, spell_chance
 from .promo import Promo
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Endings:
 
     `games` counts the possible games whose moves were logged, and `impossible_lines` points to
     the others. `p_value` is Pearson's, and None with too few games. `suspicious` rests on
-    `e_value`, as in `Audit`.
+    `e_value`, as in `Audit`, and is also true if any game is impossible.
     """
 
     games: int
@@ -66,12 +67,18 @@ class Audit:
     @property
     def verdict(self) -> str:
         """In plain English."""
-        claim, risk = _checks.spell_chance(self.claimed), f"{100 / self.threshold:.3g}%"
+        claim, risk = spell_chance(self.claimed), f"{100 / self.threshold:.3g}%"
         if self.suspicious:
             text = (
                 f"There are too few wins for the claimed chance of {claim}. An honest promo looks "
                 f"this bad at most {risk} of the time, however often one checks. That is evidence "
                 "against the claim, provided no games were left out; it does not show why."
+            )
+        elif (crossing := self._first_crossing()) is not None:
+            text = (
+                f"After game {crossing:,}, there were too few wins for the claimed chance of "
+                f"{claim}: an honest promo ever looks that bad at most {risk} of the time. Later "
+                "games have made up for it, so the chance may have changed along the way."
             )
         elif self.p_value <= 1 / self.threshold:
             text = (
@@ -85,7 +92,7 @@ class Audit:
                 f"does not prove the claim: chances from {self.interval[0]:.4g} to "
                 f"{self.interval[1]:.4g} fit them."
             )
-        if self.endings and self.endings.suspicious:
+        if self.endings and self.endings.e_value >= self.threshold:
             text += (
                 " The games do not end on the moves that a fair deal gives, as happens when a "
                 "server decides first and deals afterwards."
@@ -93,9 +100,9 @@ class Audit:
         if self.endings and (lines := self.endings.impossible_lines):
             listed = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
             count = "1 game is" if len(lines) == 1 else f"{len(lines)} games are"
-            text += (
-                f" {count} impossible with this deck (line{'s' * (len(lines) > 1)} {listed}): "
-                "the log, the deck described or the game itself is wrong."
+            text = (
+                f"{count} impossible with this deck (line{'s' * (len(lines) > 1)} {listed}): "
+                f"the log, the deck described or the game itself is wrong. {text}"
             )
         return text
 
@@ -108,7 +115,7 @@ class Audit:
         if chance >= self.claimed:
             raise InputError(
                 f"actual is {show(actual)}, but a shortfall must be below the claimed chance, "
-                f"which is {show(_checks.spell_chance(self.claimed))}"
+                f"which is {show(spell_chance(self.claimed))}"
             )
         wanted = float(_checks.chance("power", power, zero=False, one=False))
         return _evidence.games_needed(
@@ -128,9 +135,15 @@ class Audit:
         rows = zip(games, wins, p_values, e_values, strict=True)
         return [{"games": n, "wins": k, "p_value": p, "e_value": e} for n, k, p, e in rows]
 
+    def _first_crossing(self) -> int | None:
+        """The first game after which someone watching would have seen a suspicious e-value."""
+        wins = [*accumulate(self._results)]
+        e_values = _evidence.e_value(wins, range(1, len(wins) + 1), float(self.claimed))
+        return next((int(i) + 1 for i in (e_values >= self.threshold).nonzero()[0]), None)
+
     def __repr__(self) -> str:
         evidence = "p_value", "interval", "e_value", "suspicious", "endings"
-        return _checks.describe(self, "wins", "games", "claimed", *evidence)
+        return describe(self, "wins", "games", "claimed", *evidence)
 
 
 def audit(
@@ -210,4 +223,6 @@ def examine_endings(logged: Sequence[LoggedGame], promo: Promo, risk: float) -> 
     e_value = _evidence.endings_e_value(groups)
     games = seen[True].total() + seen[False].total()
     p_value = _evidence.endings_p_value(groups)
-    return Endings(games, p_value, e_value, e_value >= 1 / risk, tuple(impossible))
+    return Endings(
+        games, p_value, e_value, e_value >= 1 / risk or bool(impossible), tuple(impossible)
+    )

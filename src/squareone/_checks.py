@@ -1,4 +1,4 @@
-"""Turns what users pass into plain checked values, and such values back into text."""
+"""Turns what users pass into plain checked values."""
 
 import operator
 import os
@@ -10,6 +10,7 @@ from typing import SupportsFloat, SupportsIndex
 
 from ._contest_messages import NUMBER_RULES
 from ._errors import InputError, LimitError, show
+from ._spelling import spell_limit
 from .reference.contest import read_number
 
 Chance = float | str | Fraction | Decimal | SupportsFloat
@@ -60,7 +61,14 @@ def chance(name: str, value: object, *, zero: bool = True, one: bool = True) -> 
     number = exact_value(name, value)
     if not (0 < number < 1 or (zero and number == 0) or (one and number == 1)):
         low, high = "at least" if zero else "above", "at most" if one else "below"
-        raise InputError(f"{name} is {show(value)}, but a probability must be {low} 0 and {high} 1")
+        hint = (
+            f"; for a percentage, write {number}%"
+            if 5 <= number < 100 and number.denominator == 1
+            else ""
+        )
+        raise InputError(
+            f"{name} is {show(value)}, but a probability must be {low} 0 and {high} 1{hint}"
+        )
     return number
 
 
@@ -83,44 +91,10 @@ def afford(what: str, work: float, limit: float, way_out: str) -> None:
     """Refuses work past a limit, before any of it is done."""
     if work > limit:
         times = Decimal(work) / Decimal(limit)
-        raise LimitError(f"{what} would take {times:.2g} times the most work allowed; {way_out}")
+        spelled = f"{times:,.1f}" if times < 10**6 else f"{times:.0e}"
+        raise LimitError(f"{what} would take {spelled} times the most work allowed; {way_out}")
 
 
 def decimal_cost(*chances: Fraction) -> int:
     """How many times longer a step of the reference takes, on the digits these chances need."""
     return 1 + (max((p.denominator.bit_length() for p in chances), default=0) // 200) ** 2
-
-
-def spell_limit(limit: int) -> str:
-    digits = len(str(limit)) - 1
-    return f"10^{digits}" if digits > 9 and limit == 10**digits else f"{limit:,}"
-
-
-def spell_chance(value: Fraction) -> str:
-    """0.4 or 1/3: the shortest text that reads back as the same chance."""
-    decimal = repr(float(value)).removesuffix(".0")
-    return decimal if Fraction(decimal) == value else spell_exactly(value)
-
-
-def spell_exactly(value: int | Fraction) -> str:
-    """As str(), which refuses integers of more than 4,300 digits."""
-    top, bottom = (f"{Decimal(part):f}" for part in value.as_integer_ratio())
-    return top if bottom == "1" else f"{top}/{bottom}"
-
-
-def chance_repr(value: Fraction) -> str:
-    text = spell_chance(value)
-    return repr(text) if "/" in text else text
-
-
-def describe(result: object, *names: str) -> str:
-    """A repr made of some attributes, which stays short however long their fractions are."""
-
-    def brief(value: object) -> str:
-        if isinstance(value, Fraction):
-            top, bottom = value.as_integer_ratio()
-            return str(value) if max(top, bottom) < 10**30 else f"~{Decimal(top) / bottom:.17g}"
-        return repr(value)
-
-    fields = ", ".join(f"{name}={brief(getattr(result, name))}" for name in names)
-    return f"{type(result).__name__}({fields})"

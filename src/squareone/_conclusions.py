@@ -10,6 +10,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from ._spelling import counted, digits_for, percent
+
 if TYPE_CHECKING:
     from ._sweep import SweepRow
 
@@ -22,13 +24,6 @@ NAMES = {
 }
 
 
-def percent(chance: float, digits: int = 4) -> str:
-    """With more digits where fewer would round an uncertain thing up to 100%."""
-    while f"{100 * chance:.{digits}g}" == "100" and chance < 1 and digits < 17:
-        digits += 1
-    return f"{100 * chance:.{digits}g}%"
-
-
 def size(row: SweepRow, name: str) -> float:
     """A setting as a number, to sort or to plot."""
     value = getattr(row, name)
@@ -37,7 +32,7 @@ def size(row: SweepRow, name: str) -> float:
 
 def label(row: SweepRow, name: str) -> str:
     value = getattr(row, name)
-    return "none" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+    return "no limit" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def varying(rows: Sequence[SweepRow]) -> list[str]:
@@ -54,12 +49,16 @@ def series(rows: Sequence[SweepRow], name: str) -> list[list[SweepRow]]:
 
 def sentence(row: SweepRow, confidence: float) -> str:
     coin = "" if row.p == 0.5 else f", winning each bet with chance {row.p}"
-    limit = "" if row.max_bets is None else f", in at most {row.max_bets:,} bets"
+    limit = "" if row.max_bets is None else f", in at most {counted(row.max_bets, 'bet')}"
+    estimate, low, high, exact = (
+        percent(chance, digits_for(row.low, row.high))
+        for chance in (row.estimate, row.low, row.high, row.exact)
+    )
     return (
         f"With a stake of ${row.stake:,} and a goal of ${row.goal:,}{coin}{limit}, the gambler won "
-        f"{row.wins:,} of {row.trials:,} games: {percent(row.estimate)} ({percent(confidence)} "
-        f"interval {percent(row.low)} to {percent(row.high)}), against an exact chance of "
-        f"{percent(row.exact)}."
+        f"{row.wins:,} of {counted(row.trials, 'game')}: {estimate} ({percent(confidence)} "
+        f"interval {low} to {high}), against an exact chance of "
+        f"{exact}."
     )
 
 
@@ -70,7 +69,7 @@ def conclude(rows: Sequence[SweepRow], confidence: float) -> str:
     covered = sum(row.low <= row.exact <= row.high for row in rows)
     findings.append(
         f"The {percent(confidence)} interval holds the exact chance in {covered:,} of "
-        f"{len(rows):,} row{'s' * (len(rows) > 1)}."
+        f"{counted(len(rows), 'row')}."
     )
     return " ".join(findings)
 
@@ -82,12 +81,12 @@ def effect(rows: Sequence[SweepRow], name: str) -> Iterator[str]:
         return
     firsts, lasts = [group[0] for group in groups], [group[-1] for group in groups]
     span = f"from {label(firsts[0], name)} to {label(lasts[0], name)}"
-    average = ", on average," if len(groups) > 1 else ""
+    average = " on average" if len(groups) > 1 else ""
     if name == "trials":
         errors = [fmean(abs(row.estimate - row.exact) for row in end) for end in (firsts, lasts)]
         margins = [fmean((row.high - row.low) / 2 for row in end) for end in (firsts, lasts)]
         yield (
-            f"As the trials grow {span}, the margin of error{average} goes from "
+            f"As the trials grow {span}, the margin of error goes{average} from "
             f"{100 * margins[0]:.2g} to {100 * margins[1]:.2g} percentage points, and the actual "
             f"error from {100 * errors[0]:.2g} to {100 * errors[1]:.2g}."
         )
@@ -105,5 +104,5 @@ def effect(rows: Sequence[SweepRow], name: str) -> Iterator[str]:
     )
     yield (
         f"As {NAMES[name]} grows {span}, the chance of winning {trends[tuple(sorted(steps))]}"
-        f"{average.rstrip(',')}: exactly from {exact}, and in the simulation from {seen}."
+        f": from {exact}{average}, and from {seen} in the simulation."
     )

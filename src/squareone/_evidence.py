@@ -54,7 +54,7 @@ def games_needed(claimed: float, actual: float, risk: float, power: float) -> in
     most = 1
     while best_power(most) < power:
         if (most := 2 * most) > MAX_GAMES:
-            raise LimitError(f"telling {actual:g} from {claimed:g} takes more than 10^12 games")
+            raise LimitError(f"telling {actual} from {claimed} takes more than 10^12 games")
     first = bisect_left(range(most), power - 1e-12, 1, key=best_power)
     # The plain test gains power only where one more win becomes few enough, so try just those.
     wins = max(int(binom.ppf(risk, first, claimed)) - 1, 0)

@@ -77,6 +77,10 @@ class Game(ABC, Generic[R]):
         trials = _checks.whole(name, trials, 1, min(most, 2**64 - first))
         draws = self._expected_draws
         refuse_endless(trials, draws, max_draws)
+        if not (progress is None or callable(progress)):
+            raise InputError(
+                f"progress is {show(progress)}, but it must be a function, such as print"
+            )
         job = Job(self, check_backend(backend), check_seed(seed), bool(per_game))
 
         parts: list[Totals] = []

@@ -29,6 +29,10 @@ class Outcome(IntEnum):
     TIMEOUT = 2
 
 
+class NotKeptError(InputError, AttributeError):
+    """So that `hasattr` and debuggers get past an array that was not kept."""
+
+
 class Totals(NamedTuple):
     """The twins' totals, by name. `squareone.reference.stream` describes them."""
 
@@ -116,6 +120,9 @@ class Run(Generic[G]):
             )
         return replace(first, _totals=add_totals([first._totals, second._totals]))
 
+    def __radd__(self, other: int) -> Self:
+        return self if other == 0 else NotImplemented  # so that sum() works
+
     def _without_games(self) -> Self:
         return replace(self, _totals=self._totals._replace(gains=b"", lengths=b""))
 
@@ -123,7 +130,7 @@ class Run(Generic[G]):
         import numpy as np
 
         if not data:
-            raise InputError("this run kept only totals; simulate with per_game=True")
+            raise NotKeptError("this run kept only totals; simulate with per_game=True")
         return np.frombuffer(data, np.int64)
 
     def _share(self, count: int, confidence: Chance) -> Estimate:

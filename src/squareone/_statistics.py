@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -72,12 +73,14 @@ def mean(
 def trials_needed(margin: Chance, confidence: Chance = 0.95, chance: Chance = 0.5) -> int:
     """About how many trials put an estimated chance within `margin` of the true one.
 
-    This is the normal approximation. The default `chance` is the one that needs the most.
+    This is the normal approximation, and the default `chance` is the one that needs the most.
+    Near 0 and 1 that fails, so it is at least what brings the interval of no wins within `margin`.
 
     >>> trials_needed(0.01), trials_needed(0.01, chance=0.2)
     (9604, 6147)
     """
     width = _checks.chance("margin", margin, zero=False)
     p = _checks.chance("chance", chance)
-    deviations = NormalDist().inv_cdf(_checks.confidence_risk(confidence) / 2)
-    return max(1, math.ceil(_checks.exact_value("z", deviations) ** 2 * p * (1 - p) / width**2))
+    tail = _checks.confidence_risk(confidence) / 2
+    normal = Fraction(NormalDist().inv_cdf(tail)) ** 2 * p * (1 - p) / width**2
+    return math.ceil(max(normal, Fraction(-math.log(tail)) / width))

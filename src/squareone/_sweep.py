@@ -13,6 +13,7 @@ from ._checks import Chance
 from ._errors import Interrupted, LimitError
 from ._game import MAX_DRAWS, check_seed, refuse_endless
 from ._ranges import MAX_VALUES, read_values
+from ._spelling import counted, spell_chance
 from ._workers import Pool
 from .gambler import Gambler, GamblerRun
 
@@ -68,7 +69,7 @@ class Sweep(Sequence[SweepRow]):
         return len(self.rows)
 
     def __repr__(self) -> str:
-        return f"<Sweep of {len(self)} rows, seed {self.seed}>"
+        return f"<Sweep of {counted(len(self), 'row')}, seed {self.seed}>"
 
 
 def sweep(
@@ -99,7 +100,10 @@ def sweep(
     plan = list(combine(stakes, goals, p, max_bets, trials))
     total = sum(count for _, count in plan)
     first = _checks.whole(
-        "first_trial", first_trial, 0, _checks.whole("trials", total, 1, 2**63) - 1
+        "first_trial, which skips part of the sweep,",
+        first_trial,
+        0,
+        _checks.whole("trials", total, 1, 2**63) - 1,
     )
     refuse_endless(1, sum(count * game._expected_draws for game, count in plan), max_draws)
     level = 1 - _checks.confidence_risk(confidence)
@@ -108,7 +112,7 @@ def sweep(
     exact = {game: float(game.odds(backend=backend).win) for game in games}
 
     def row(run: GamblerRun) -> SweepRow:
-        game, text = run.game, _checks.spell_chance(run.game.p)
+        game, text = run.game, spell_chance(run.game.p)
         estimate, low, high = run.win_chance(confidence)
         return SweepRow(
             game.stake,

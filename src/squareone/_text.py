@@ -38,7 +38,7 @@ def read_chunks(file: File) -> Iterator[bytes]:
             while chunk := read(CHUNK):
                 yield chunk.encode(errors="replace") if isinstance(chunk, str) else chunk
         else:
-            raise InputError(f"the input is {show(file)}, but it must be a path or an open file")
+            raise InputError(f"cannot read {show(file)}: it is neither a path nor an open file")
     except OSError as error:
         raise InputError(f"cannot read {file_name(file)}: {error.strerror or error}") from None
     except UnicodeDecodeError as error:

@@ -84,14 +84,12 @@ def play_parts(
 
 
 def as_executor(executor: Pool) -> Executor:
-    if hasattr(executor, "get_executor"):
-        return executor.get_executor(pure=False)
-    if not hasattr(executor, "submit"):
+    if isinstance(executor, type) or not hasattr(executor, "submit"):
         raise InputError(
-            f"executor is {show(executor)}, but it must be a concurrent.futures.Executor "
+            f"executor is {show(executor)}, but it must be an open concurrent.futures.Executor "
             "or a Dask client"
         )
-    return executor
+    return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
 
 
 def play_on_threads(

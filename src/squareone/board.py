@@ -17,6 +17,7 @@ from ._contest_messages import TOO_MUCH_WORK
 from ._errors import InputError, LimitError, show
 from ._game import Game
 from ._run import Run, Totals
+from ._spelling import chance_repr, describe
 from ._statistics import Estimate
 from .reference import board as reference
 from .reference import law as reference_law
@@ -92,7 +93,7 @@ class BoardRun(Run["Board"]):
         return self._mean_length(confidence, squares, squares if sure else math.inf)
 
     def __repr__(self) -> str:
-        return _checks.describe(self, "trials", "total_turns", "seed", "first_trial", "game")
+        return describe(self, "trials", "total_turns", "seed", "first_trial", "game")
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -206,7 +207,7 @@ class Board(Game[BoardRun]):
 
     def __repr__(self) -> str:
         shown = self._values if self.squares <= 12 else self._values[:3] + self._values[-1:]
-        texts = [_checks.chance_repr(p) for p in _probabilities.as_fractions(shown)]
+        texts = [chance_repr(p) for p in _probabilities.as_fractions(shown)]
         if self.squares > 12:
             texts.insert(3, f"...{self.squares - 5} more...")
         return f"Board([{', '.join(texts)}])"

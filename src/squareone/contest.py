@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
 from ._backends import load
-from ._errors import ContestError, InputWarning
+from ._errors import ContestError, InputError, InputWarning, show
 from ._text import CHUNK, file_name, read_chunks, to_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import os
     from collections.abc import Callable, Iterable, Iterator
     from typing import IO
 
@@ -34,6 +35,8 @@ def solve(
     import warnings
 
     if isinstance(source, str):
+        if not source[-1:].isdigit() and os.path.isfile(source):
+            raise InputError(f"source is the name {show(source)}; for a file, pass a pathlib.Path")
         source = source.encode(errors="replace")
     file = io.BytesIO(source) if isinstance(source, bytes | bytearray) else source
     answers: list[int] = []

@@ -15,6 +15,7 @@ from ._checks import Chance, Real
 from ._errors import InputError
 from ._game import Game
 from ._run import Totals, WinLoseRun
+from ._spelling import chance_repr, describe
 from ._statistics import Estimate
 from .reference import gambler as reference
 from .reference import stream
@@ -56,7 +57,7 @@ class GamblerOdds:
         return [{"money": money, "chance": chance} for money, chance in self._law]
 
     def __repr__(self) -> str:
-        return _checks.describe(self, *list(self.__dataclass_fields__)[:-1])
+        return describe(self, *list(self.__dataclass_fields__)[:-1])
 
 
 class GamblerRun(WinLoseRun["Gambler"]):
@@ -71,7 +72,7 @@ class GamblerRun(WinLoseRun["Gambler"]):
         return self._totals.length
 
     @property
-    def final_money(self) -> NDArray[np.int64]:
+    def money(self) -> NDArray[np.int64]:
         """What each game ended with. Needs `simulate(..., per_game=True)`."""
         return self._per_game(self._totals.gains) + self.game.stake
 
@@ -79,6 +80,8 @@ class GamblerRun(WinLoseRun["Gambler"]):
         return self._share(self.timeouts, confidence)
 
     def mean_bets(self, confidence: Chance = 0.95) -> Estimate:
+        """The interval is too narrow if the run has met few of the games that make up the mean:
+        from a stake near one end, those that come near the other."""
         stake, goal, p, max_bets = self.game._rules
         limit = math.inf if max_bets is None else max_bets
         if not 0 < stake < goal or goal == 2 or p in (0, 1):  # every game is equally long
@@ -109,7 +112,7 @@ class GamblerRun(WinLoseRun["Gambler"]):
 
     def __repr__(self) -> str:
         counts = "trials", "wins", "losses", "timeouts", "total_bets"
-        return _checks.describe(self, *counts, "seed", "first_trial", "game")
+        return describe(self, *counts, "seed", "first_trial", "game")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -163,7 +166,7 @@ class Gambler(Game[GamblerRun]):
         return self._replay(partial(reference.play, *self._rules), seed, trial, backend)
 
     def __repr__(self) -> str:
-        p = "" if self.p == _HALF else f", p={_checks.chance_repr(self.p)}"
+        p = "" if self.p == _HALF else f", p={chance_repr(self.p)}"
         limit = "" if self.max_bets is None else f", max_bets={self.max_bets}"
         return f"Gambler(stake={self.stake}, goal={self.goal}{p}{limit})"
 

@@ -9,6 +9,7 @@ from . import _checks, _conclusions
 from ._audit import Audit
 from ._errors import InputError, MissingExtraError
 from ._run import Outcome, Run
+from ._spelling import percent, spell_chance
 from ._sweep import Sweep
 from .board import Board, BoardRun
 from .gambler import Gambler
@@ -103,7 +104,7 @@ def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     """Each estimate with its interval, on the exact curve, against the setting with most values."""
     names = _conclusions.varying(sweep) or ["trials"]
     across = max(names, key=lambda name: len({getattr(row, name) for row in sweep}))
-    title = f"Simulated chances with {_conclusions.percent(sweep.confidence)} intervals"
+    title = f"Simulated chances with {percent(sweep.confidence)} intervals"
     ax = _axes(ax, title, across.replace("_", " "), "chance of winning")
     groups = _conclusions.series(sweep, across)
     sizes = sorted({_conclusions.size(row, across) for row in sweep})
@@ -118,8 +119,9 @@ def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
         ).T
         ax.plot(x, exact, "_-", color=_GREY, linewidth=1, label=None if number else "exact")
         errors = np.abs([estimate - low, high - estimate])
-        label = label if len(groups) <= _MOST_LABELS else "_"
-        ax.errorbar(x, estimate, errors, fmt="o", markersize=4, capsize=3, label=label)
+        ax.errorbar(
+            x, estimate, errors, fmt="os^vD"[number // 10 % 5], markersize=4, capsize=3, label=label
+        )
     if endless:
         ax.set_xticks(range(len(sizes)), [f"{size:,.0f}".replace("inf", "none") for size in sizes])
     elif len(sizes) > 2 and sizes[0] > 0 and sizes[-1] - sizes[-2] > 3 * (sizes[1] - sizes[0]):
@@ -130,7 +132,10 @@ def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     elif across != "p":
         _whole_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(frameon=False)
+    if len(groups) <= 6:
+        ax.legend(frameon=False)
+    elif len(groups) <= 24:  # more would not fit
+        ax.legend(frameon=False, fontsize="x-small", loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -138,9 +143,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
     """The chance of each ending on each move, with that of a run made with `per_game=True`."""
     _same_game(promo, run)
     odds = promo.odds()
-    title = (
-        f"How the promo ends: {promo.cells:,} cards, {_conclusions.percent(float(odds.win))} won"
-    )
+    title = f"How the promo ends: {promo.cells:,} cards, {percent(float(odds.win))} won"
     moves = len(odds.win_by_move)
     width = -(-moves // (_MOST_BINS // 2))
     ax = _axes(ax, title, "move", "chance" if width == 1 else f"chance in each {width:,} moves")
@@ -166,7 +169,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
 def audit_evidence(audit: Audit, *, ax: Axes | None = None) -> Axes:
     """The e-value after each game. Without a log the order is unknown, and only the end shows."""
     rows = audit.table()
-    claim = _checks.spell_chance(audit.claimed)
+    claim = spell_chance(audit.claimed)
     title = f"{audit.wins:,} wins of {audit.games:,}, against a claimed chance of {claim}"
     ax = _axes(ax, title, "games played", "evidence against the claim (e-value)")
     shown = [rows[index] for index in _thinned(len(rows))]

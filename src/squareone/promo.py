@@ -15,6 +15,7 @@ from ._checks import Chance, Real
 from ._errors import InputError
 from ._game import Game
 from ._run import Totals, WinLoseRun
+from ._spelling import describe
 from ._statistics import Estimate
 from .reference import promo as reference
 from .reference import stream
@@ -50,7 +51,7 @@ class PromoOdds:
         return [{"move": move, "win": win, "lose": lose} for move, (win, lose) in pairs]
 
     def __repr__(self) -> str:
-        return _checks.describe(self, "win", "lose", "expected_moves")
+        return describe(self, "win", "lose", "expected_moves")
 
 
 class PromoRun(WinLoseRun["Promo"]):
@@ -65,7 +66,7 @@ class PromoRun(WinLoseRun["Promo"]):
 
     def __repr__(self) -> str:
         counts = "trials", "wins", "losses", "total_moves"
-        return _checks.describe(self, *counts, "seed", "first_trial", "game")
+        return describe(self, *counts, "seed", "first_trial", "game")
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def check_expected_turns(
     *,
     rel_tol: float = 1e-9,
     abs_tol: float = 0.0,
-    strategy: SearchStrategy[Board] | None = None,
+    strategy: SearchStrategy[Board | Sequence[float]] | None = None,
     examples: int = 300,
     seed: int = 0,
 ) -> None:
@@ -69,7 +69,7 @@ def check_expected_turns(
     def fault(board: Board, got: Any) -> str | None:
         return _difference("", board.expected_turns(backend="reference"), got, rel_tol, abs_tol)
 
-    games = contest_boards() | full_size_boards() if strategy is None else strategy
+    games = contest_boards() | full_size_boards() if strategy is None else strategy.map(_as_board)
     _search(function, games, _board_arguments, fault, examples, seed, strategy is None)
 
 
@@ -77,7 +77,7 @@ def check_rounded_turns(
     function: Callable[[list[float]], object],
     *,
     lenient_ties: bool = False,
-    strategy: SearchStrategy[Board] | None = None,
+    strategy: SearchStrategy[Board | Sequence[float]] | None = None,
     examples: int = 300,
     seed: int = 0,
 ) -> None:
@@ -94,7 +94,11 @@ def check_rounded_turns(
             return None
         return f"expected {expected} (the mean is {board.expected_turns():.15g}), got {got!r}"
 
-    games = contest_boards() | tied_boards() | full_size_boards() if strategy is None else strategy
+    games = (
+        contest_boards() | tied_boards() | full_size_boards()
+        if strategy is None
+        else strategy.map(_as_board)
+    )
     _search(function, games, _board_arguments, fault, examples, seed, strategy is None)
 
 
@@ -109,7 +113,7 @@ def check_gambler_odds(
 ) -> None:
     """`function(stake, goal, p, max_bets)` gives the chance of winning.
 
-    Or it gives a dict or an object with any of the fields of `GamblerOdds`.
+    Or it gives a dict or an object with any of the six numbers in `GamblerOdds`.
     """
 
     def arguments(game: Gambler) -> Sequence[object]:
@@ -137,6 +141,10 @@ def check_promo_odds(
     fault = _odds_fault(["win", "lose", "expected_moves"], rel_tol, abs_tol)
     games = promos() if strategy is None else strategy
     _search(function, games, lambda promo: promo._rules, fault, examples, seed)
+
+
+def _as_board(drawn: Board | Sequence[float]) -> Board:
+    return drawn if isinstance(drawn, Board) else Board(drawn)
 
 
 def _board_arguments(board: Board) -> Sequence[object]:

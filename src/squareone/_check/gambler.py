@@ -6,8 +6,8 @@ from random import Random
 
 from scipy.stats import binom
 
-from .._conclusions import percent
 from .._errors import show
+from .._spelling import percent
 from ..gambler import Gambler
 from .program import Fault, Program
 from .subject import Course, Report

@@ -129,7 +129,7 @@ def arithmetic_cause(fault: WrongAnswer, answer: Callable[..., int | None]) -> s
             return "halves are rounded down. They must go up."
         return (
             "a tie is lost to floating point. The mean is a half, or too near one for doubles. "
-            "Use exact arithmetic there, or pass --lenient-ties."
+            "Use exact arithmetic there, or put --lenient-ties before the --."
         )
     plain = answer("0.5"), answer("0.6"), answer("0.8")  # 3, 2.67 and 2.25
     if plain == (3, 2, 2):

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from .._checks import chance, spell_chance
-from .._conclusions import percent
+from .._checks import chance
+from .._spelling import counted, percent, spell_chance
 from ..promo import Promo
 from .options import WHOLE, Options, deck_options, with_options
 from .output import print_data, print_paragraph, save_plot, spell
@@ -56,9 +56,8 @@ def audit(
     }
     if not print_data(options, data, result.table() if options.csv else []):
         low, high = result.interval
-        print(
-            f"{result.wins} wins of {result.games}, against a claimed chance of {data['claimed']}"
-        )
+        record = f"{counted(result.wins, 'win')} of {result.games:,}"
+        print(f"{record}, against a claimed chance of {data['claimed']}")
         print_paragraph(
             f"Chance of so few wins or fewer (p-value): {spell(result.p_value, 5)}\n"
             f"True chance, {percent(result.confidence)} interval: "
@@ -68,7 +67,7 @@ def audit(
         )
         if endings := result.endings:
             print(
-                f"Endings of {endings.games} games against the deck: "
+                f"Endings of {counted(endings.games, 'game')} against the deck: "
                 f"p-value {spell(endings.p_value, 4)}, "
                 f"e-value {spell(endings.e_value, 4)}"
             )
@@ -78,8 +77,9 @@ def audit(
         )
         if needed:
             print(
-                f"If the chance were really {spell_chance(shortfall)}, a test of {needed:,} games "
-                f"would expose it {percent(float(chance('power', power)))} of the time."
+                f"If the chance were really {spell_chance(shortfall)}, a test of "
+                f"{counted(needed, 'game')} would expose it "
+                f"{percent(float(chance('power', power)))} of the time."
             )
         print_paragraph(result.verdict)
     save_plot(options, lambda plot, ax: plot.audit_evidence(result, ax=ax))

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from .._checks import spell_chance
 from .._errors import LimitError
 from .._ranges import read_values
+from .._spelling import counted, spell_chance
 from ..board import Board
 from ..contest import _blank_commas
 from ..reference.contest import MAX_SQUARES
@@ -51,7 +51,8 @@ def board(
     """
     game = read_board(probabilities)
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
-    levels = read_values("quantiles", quantiles or LEVELS)
+    levels = read_values("--quantiles", quantiles or LEVELS)
+    law = game.table(read_values("--at", at), **how) if at else []
     mean = game.expected_turns(**how)
     variance = game.variance(**how)
     # Where the variance overflows, the law is exponential to every digit: the spread is the mean.
@@ -68,7 +69,6 @@ def board(
     by_level = [
         {"level": float(level), "turn": turn} for level, turn in zip(levels, turns, strict=False)
     ]
-    law = game.table(read_values("at", at), **how) if at else []
     run, sample = simulate_to_plot(game, trials, options)
 
     if summarise(
@@ -80,7 +80,7 @@ def board(
         estimators={"expected_turns": "mean_turns"},
         tables={"quantiles": by_level, "law": law},
         chosen=law or (by_level if quantiles else None),
-        opening=f"A board of {game.squares} square{'s' * (game.squares > 1)}.",
+        opening=f"A board of {counted(game.squares, 'square')}.",
     ):
         if by_level:
             print_table([{"chance": row["level"], "over by turn": row["turn"]} for row in by_level])

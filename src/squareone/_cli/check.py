@@ -55,6 +55,8 @@ def check(
         raise InputError(f"timeout is {show(timeout)}, but it must be above 0 and at most 86400")
     if kind != "solve" and (save or lenient_ties):
         raise click.UsageError("--save and --lenient-ties are for `check solve`")
+    if save and not save.parent.is_dir():
+        raise InputError(f"--save is {show(save)}, but its folder does not exist")
     for ending in (signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
 

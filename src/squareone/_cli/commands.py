@@ -83,5 +83,7 @@ def run(arguments: list[str]) -> int:
             value = next(text for text in arguments if text.startswith(error.option_name))
             raise InputError(f"an argument is {value}, but none can be negative") from None
         error.show()
+        if isinstance(error, click.NoSuchOption) and "check" in arguments and "--" not in arguments:
+            click.echo("Put -- before the program's command.", err=True)
         return 2
     return 0

@@ -5,9 +5,9 @@ import sys
 import click
 
 from .. import _checks
-from .._conclusions import percent
 from .._errors import Interrupted
 from .._game import check_seed, refuse_endless
+from .._spelling import counted, digits_for, percent, spell_chance
 from .._workers import split
 from ..gambler import Gambler, GamblerOdds, GamblerRun
 from .options import WHOLE, Options, with_options
@@ -70,7 +70,7 @@ def gambler(
             {
                 "stake": stake,
                 "goal": goal,
-                "p": _checks.spell_chance(game.p),
+                "p": spell_chance(game.p),
                 "max_bets": game.max_bets,
             },
             {name: getattr(odds, name, None) for name in names},
@@ -93,15 +93,20 @@ def gambler(
 
 
 def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, level: float) -> str:
-    limit = "" if game.max_bets is None else f" within {game.max_bets} bets"
+    limit = "" if game.max_bets is None else f" within {counted(game.max_bets, 'bet')}"
     rules = (
         f"A gambler starts with ${game.stake}, wins each $1 bet with chance "
-        f"{_checks.spell_chance(game.p)}, and hopes to reach ${game.goal}{limit}."
+        f"{spell_chance(game.p)}, and hopes to reach ${game.goal}{limit}."
     )
     exact = f" The exact chance is {percent(float(odds.win))}." if odds else ""
     if not run:
         return rules + exact
-    value, low, high = map(percent, run.win_chance(level))
+    estimate = run.win_chance(level)
+    value, low, high = (percent(each, digits_for(*estimate[1:])) for each in estimate)
+    if odds and run.mean_bets(level).high < odds.expected_bets and min(run.wins, run.losses) < 30:
+        exact += (
+            "\nThis run met too few of the rare long games, so its interval for bets is too low."
+        )
     return (
         f"{run.wins} wins of {run.trials}\n{rules}\n"
         f"Games won: {run.wins}. Lost all the money: {run.losses}. Out of time: {run.timeouts}.\n"
@@ -117,7 +122,7 @@ def ordinal(number: int) -> str:
 
 def log_lines(run: GamblerRun, as_csv: bool) -> str:
     goal, first = run.game.goal, run.first_trial + 1
-    games = enumerate(zip(run.final_money.tolist(), run.lengths.tolist(), strict=True), first)
+    games = enumerate(zip(run.money.tolist(), run.lengths.tolist(), strict=True), first)
     if as_csv:
         results = {0: "lose", goal: "win"}
         return "".join(

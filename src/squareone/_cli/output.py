@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from .._checks import spell_exactly
-from .._errors import InputError
+from .._errors import InputError, LimitError
+from .._spelling import spell_exactly
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +22,7 @@ Row = Mapping[str, Any]
 
 # A larger integer would be rounded by the many JSON readers that have only floats.
 MAX_JSON_INTEGER = 2**53
+WIDEST_CELL = 60
 
 
 def for_json(value: object) -> object:
@@ -66,11 +67,15 @@ def print_table(rows: Sequence[Row], digits: int = 10) -> None:
     from rich.console import Console
     from rich.table import Table
 
+    cells = [[spell(value, digits) for value in row.values()] for row in rows]
+    if any(len(cell) > WIDEST_CELL for row in cells for cell in row):  # too wide to align to
+        print("", *("  ".join(row) for row in [[*rows[0]], *cells]), sep="\n")
+        return
     table = Table(box=None, pad_edge=False)
     for name in rows[0]:
         table.add_column(name, justify="left" if name == "quantity" else "right")
-    for row in rows:
-        table.add_row(*(spell(value, digits) for value in row.values()))
+    for row in cells:
+        table.add_row(*row)
     console = Console(width=10**7, markup=False, highlight=False, emoji=False)
     with console.capture() as captured:
         console.print(table)
@@ -95,8 +100,10 @@ def save_plot(options: Options, draw: Callable[[Any, Axes], object]) -> None:
     from .. import plot
 
     figure = Figure(figsize=(8, 4.8), layout="constrained")
-    draw(plot, figure.add_subplot())
     try:
+        draw(plot, figure.add_subplot())
         figure.savefig(options.plot, dpi=130)
+    except LimitError as error:
+        raise LimitError(f"cannot draw {options.plot}: {str(error).partition(';')[0]}") from None
     except OSError as error:
         raise InputError(f"cannot write {options.plot}: {error.strerror}") from None

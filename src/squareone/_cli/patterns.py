@@ -9,6 +9,7 @@ import click
 from .. import _checks
 from .._backends import twin
 from .._errors import InputError
+from .._spelling import spell_exactly
 from .._workers import split
 from ..patterns import count_coprime_pairs
 from ..reference import patterns as reference
@@ -57,7 +58,7 @@ def coprime(options: Options, n: int | None, count: bool) -> None:
 @click.argument("b", type=WHOLE)
 def gcd(a: int, b: int) -> None:
     """The greatest common divisor of A and B."""
-    print(_checks.spell_exactly(math.gcd(a, b)))
+    print(spell_exactly(math.gcd(a, b)))
 
 
 @click.command()

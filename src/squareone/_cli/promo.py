@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from .._conclusions import percent
+from .._spelling import percent
 from ..promo import Promo
 from .options import WHOLE, Options, deck_options, with_options
 from .output import print_table, save_plot

@@ -64,10 +64,13 @@ def progress_bar(trials: int, stack: ExitStack) -> Callable[[int], None]:
 def cluster(address: str) -> Iterator[Any]:
     try:
         import distributed
+        from distributed.comm.addressing import parse_address
+        from distributed.comm.registry import get_backend
     except ImportError:
         raise MissingExtraError("--scheduler", "dask") from None
     connect: Any = distributed.Client
     try:
+        get_backend(parse_address(address)[0])  # the client would take long to give up on http://
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, OverflowError) as error:
         raise ClusterError(f"cannot reach a Dask scheduler at {show(address)}: {error}") from None

@@ -5,7 +5,7 @@ import math
 import click
 
 from .. import _checks
-from .._conclusions import percent
+from .._spelling import percent
 from .._stock import MAX_GAMES, games_covered, prize_stock, stockout_chance
 from .options import WHOLE, Options, with_options
 from .output import print_data

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .. import _checks
-from .._conclusions import percent
 from .._errors import LimitError
 from .._run import Run
+from .._spelling import counted, digits_for, percent
 from .._statistics import Estimate
 from .options import Options
 from .output import Row, print_data, print_paragraph, print_table, spell, warn
@@ -69,16 +69,19 @@ def summarise(
         row["quantity"] = row["quantity"].replace("_", " ")
         if run:
             value, low, high = (row.pop(name) for name in ("estimate", "low", "high"))
-            row["simulated"] = spell(value, 6)
-            interval = "-" if value is None else f"{spell(low, 6)} to {spell(high, 6)}"
+            digits = digits_for(low or 0, high or 0, 6)
+            row["simulated"] = spell(value, digits)
+            interval = "-" if value is None else f"{spell(low, digits)} to {spell(high, digits)}"
             row[f"{percent(confidence_level(options))} interval"] = interval
     print_table(rows)
     if run:
         start = f" --first-trial {run.first_trial}" if run.first_trial else ""
-        unit = counts[-1].removeprefix("total_")
-        print_paragraph(
-            f"The games took {run.shortest} to {run.longest} {unit}, {getattr(run, counts[-1])} in "
-            f"all, with a standard deviation of {spell(run.standard_deviation, 4)}.\n"
-            f"Repeat them with --seed {run.seed}{start}."
-        )
+        unit, total = counts[-1].removeprefix("total_"), getattr(run, counts[-1])
+        lengths = f"Each game took {counted(run.longest, unit[:-1])}"
+        if run.shortest < run.longest:
+            lengths = (
+                f"The games took {run.shortest} to {run.longest} {unit}, {total} in all, with a "
+                f"standard deviation of {spell(run.standard_deviation, 4)}"
+            )
+        print_paragraph(f"{lengths}.\nRepeat the run with --seed {run.seed}{start}.")
     return True

@@ -6,8 +6,8 @@ import click
 
 from .. import _sweep
 from .._checks import chance
-from .._conclusions import percent
 from .._errors import Interrupted
+from .._spelling import counted, digits_for, percent
 from .._statistics import trials_needed
 from .options import SETTINGS, Options, with_options
 from .output import print_data, print_paragraph, print_table, save_plot
@@ -81,7 +81,10 @@ def sweep(
             usual = {"p": 0.5, "max_bets": None, "seed": result.seed}
             hidden = [name for name in usual if all(row[name] == usual[name] for row in rows)]
             shown = [name for name in rows[0] if name not in hidden]
-            print_table([{name.replace("_", " "): row[name] for name in shown} for row in rows], 4)
+            digits = max(digits_for(row.low, row.high) for row in result)
+            print_table(
+                [{name.replace("_", " "): row[name] for name in shown} for row in rows], digits
+            )
         print_paragraph(advice_in_words(advice))
         print_paragraph(result.conclusion)
     save_plot(options, lambda plot, ax: plot.sweep_chart(result, ax=ax))
@@ -102,5 +105,5 @@ def advice_in_words(advice: dict[str, float]) -> str:
     return (
         f"To find a chance near {percent(advice['chance'])} to within ±{percent(advice['margin'])} "
         f"with {percent(advice['confidence'])} confidence takes about "
-        f"{advice['trials_needed']:,} trials."
+        f"{counted(int(advice['trials_needed']), 'trial')}."
     )
