@@ -11,11 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+from hypothesis import settings
+
 from squareone.__main__ import main
 from squareone.fast import simd
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "squareone"]
+
+# For a property whose examples take long: a long run gives it a smaller share of them.
+slow_examples = settings(max_examples=max(100, settings().max_examples // 20))
 
 
 def each_path():
@@ -58,15 +63,15 @@ def cli(arguments, stdin=b""):
     return Result(status, out.getvalue(), err.getvalue())
 
 
-def start(arguments, **settings):
+def start(arguments, **options):
     """The command, as a process of its own."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([*COMMAND, *shlex.split(arguments)], text=True, **pipes | settings)
+    return subprocess.Popen([*COMMAND, *shlex.split(arguments)], text=True, **pipes | options)
 
 
-def python(code, **settings):
+def python(code, **options):
     done = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, timeout=120, **settings
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=120, **options
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

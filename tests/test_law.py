@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import squareone as sq
 from squareone import testing
 from tests import oracles
-from tests.support import close, each_path
+from tests.support import close, each_path, slow_examples
 
 SHORT = testing.contest_boards().filter(lambda board: board.squares <= 7)
 HARD = st.sampled_from([1, 1, 1, 0.5, 0.1, 0.999, "0.999999999999", 1e-3, 1e-10, 1e-20])
@@ -64,6 +64,7 @@ def test_twins_agree_on_near_turns(board, offsets):
             assert all(close(got[k], row[k], bound(board, row[k])) for k in ("pmf", "cdf"))
 
 
+@slow_examples
 @given(HARD_BOARDS, st.floats(-9, 2.8), st.integers(0, 9))
 def test_far_turns_agree_with_matrix_powers(board, power, offset):
     turn = 2 + offset + int(board.expected_turns() * 10**power)
@@ -73,6 +74,7 @@ def test_far_turns_agree_with_matrix_powers(board, power, offset):
         assert close(board.cdf(turn), cdf, bound(board, cdf))
 
 
+@slow_examples
 @given(SHORT, st.integers(1, 999))
 def test_twins_agree_on_quantiles(board, thousandths):
     assume(board.expected_turns() < 100)

@@ -14,7 +14,7 @@ from scipy import stats
 import squareone as sq
 from squareone import testing
 from squareone.reference import stream
-from tests.support import each_path
+from tests.support import each_path, slow_examples
 
 SEEDS = st.integers(0, 2**64 - 1)
 FIRST_TRIALS = st.just(0) | st.integers(2**32 - 150, 2**32 + 2) | st.integers(0, 2**64 - 300)
@@ -43,6 +43,7 @@ def assert_twins_agree(game, trials, seed=1, first=0, threads=1):
     ],
     ids=["board", "gambler", "fair gambler", "promo"],
 )
+@slow_examples
 @given(st.data(), SEEDS, FIRST_TRIALS, st.integers(1, 200), st.integers(1, 4))
 def test_twins_agree(games, monkeypatch, data, seed, first, trials, threads):
     monkeypatch.setattr("squareone._workers.WORK_WORTH_THREADS", 0)
