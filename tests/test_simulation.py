@@ -90,6 +90,14 @@ def test_a_word_equal_to_the_threshold_fails(trials, backend):
         assert [bet.outcomes[0], short.lengths[0] == 2, long.lengths[0] == 101] == [succeeds] * 3
 
 
+@pytest.mark.parametrize("game", [sq.Gambler(1, 200, 0.98), sq.Gambler(199, 200, 0.02)], ids=str)
+def test_a_game_alone_is_the_game_in_a_crowd(game):
+    """With these coins, a leap of 64 bets now and then touches an end and leaves it again."""
+    expected = game.simulate(1500, seed=1)
+    for _ in each_path():
+        assert sum(game.simulate(1, seed=1, first_trial=trial) for trial in range(1500)) == expected
+
+
 def test_sums_of_squares_pass_64_bits():
     bets = 3 * 2**30 + 1
     run = sq.Gambler(10**12, 10**13, max_bets=bets).simulate(2, seed=1, threads=1)

@@ -140,7 +140,7 @@ class Gambler(Game[GamblerRun]):
         vars(self).update(stake=stake, goal=goal, p=_checks.chance("p", p), max_bets=max_bets)
 
     def odds(self, *, exact: bool = False, backend: str = "fast") -> GamblerOdds:
-        kind = Fraction if exact else float
+        kind, negligible = Fraction if exact else float, 0 if exact else 1e-300
         chances, bets = self._law(exact, check_backend(backend))
         law = sorted((money, min(kind(chance), kind(1))) for money, chance in chances.items())
         add = sum if exact else math.fsum
@@ -155,9 +155,7 @@ class Gambler(Game[GamblerRun]):
             min(timeout, kind(1)),
             expected_bets=kind(bets),
             expected_money=self.goal * win + left,
-            expected_money_if_timeout=left / timeout
-            if timeout > (0 if exact else 1e-300)
-            else None,
+            expected_money_if_timeout=left / timeout if timeout > negligible else None,
             _law=tuple((money, chance) for money, chance in law if chance),
         )
 
@@ -184,7 +182,12 @@ class Gambler(Game[GamblerRun]):
             return {stake + bets if p else stake - bets: 1}, bets
         if limit is not None and (goal == 2 or (not exact and limit >= self._horizon())):
             limit = None
+        self._afford(limit, exact, backend)
+        odds = reference.exact_odds if exact else twin(reference.odds, backend)
+        return odds(stake, goal, p, limit)
 
+    def _afford(self, limit: int | None, exact: bool, backend: str) -> None:
+        goal, p = self.goal, self.p
         what, bits = f"the odds of {self}", p.denominator.bit_length()
         if limit is None:
             if exact and p != _HALF:
@@ -202,9 +205,6 @@ class Gambler(Game[GamblerRun]):
             amounts = min(goal // 2, limit, 40 * math.isqrt(limit))
             work = 10**4 * goal if limit >= goal * goal // 4 else (amounts + 50) * limit
             _checks.afford(what, work, 10**11, "lower max_bets, or leave it out")
-        return (reference.exact_odds if exact else twin(reference.odds, backend))(
-            stake, goal, p, limit
-        )
 
     def _horizon(self) -> float:
         """A number of bets that a game outlasts with a chance below e^-760, which is 1e-330."""
@@ -214,7 +214,8 @@ class Gambler(Game[GamblerRun]):
         if edge := abs(float(2 * self.p - 1)):
             # Hoeffding's inequality, for a walk that has not yet drifted to the end it heads for.
             distance = self.goal - self.stake if self.p > _HALF else self.stake
-            horizon = min(horizon, 2 * distance / edge + 6080 / edge / edge)
+            root = (39 + math.sqrt(39**2 + 4 * edge * distance)) / (2 * edge)
+            horizon = min(horizon, root * root)  # where edge t - distance = 39 sqrt(t)
         return horizon
 
     @cached_property
