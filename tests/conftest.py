@@ -17,7 +17,7 @@ settings.register_profile(
 )
 # Over all the property tests, this comes to more than a million examples.
 settings.register_profile(
-    "long", settings.get_profile("quick"), max_examples=45_000, derandomize=False, print_blob=True
+    "long", settings.get_profile("quick"), max_examples=72_000, derandomize=False, print_blob=True
 )
 settings.register_profile("mutate", settings.get_profile("quick"), phases=[Phase.generate])
 settings.load_profile("quick")

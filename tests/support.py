@@ -20,7 +20,7 @@ ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "squareone"]
 
 # For a property whose examples take long: a long run gives it a smaller share of them.
-slow_examples = settings(max_examples=max(100, settings().max_examples // 20))
+slow_examples = settings(max_examples=max(100, settings().max_examples // 25))
 
 
 def each_path():

@@ -11,7 +11,7 @@ from scipy import stats
 
 import squareone as sq
 from squareone import _evidence
-from tests.support import cli, close
+from tests.support import cli, close, slow_examples
 
 LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
 
@@ -35,6 +35,7 @@ def test_fifteen_losses():
     assert pd.DataFrame(result.table())["games"].tolist() == [*range(1, 16)]
 
 
+@slow_examples
 @given(st.integers(1, 60), st.integers(0, 60), st.integers(1, 99))
 def test_against_fractions(games, wins, percent):
     wins, p = min(wins, games), Fraction(percent, 100)

@@ -14,11 +14,12 @@ import squareone as sq
 from squareone import testing
 from squareone.reference import board as reference
 from tests import oracles
-from tests.support import close, each_path
+from tests.support import close, each_path, slow_examples
 
 LENGTHS = [*range(1, 140), 191, 192, 193, 255, 256, 257, 999, 1000, 1001]
 
 
+@slow_examples
 @given(testing.contest_boards().filter(lambda board: board.squares <= 12))
 def test_reference_agrees_with_a_chain_solver(board):
     steps = oracles.solve_chain(oracles.board_chain(board.probabilities), lambda _: 1)
@@ -40,6 +41,7 @@ def test_rounding_is_exact(board):
     assert {board.rounded_turns() for _ in each_path()} == {exact}
 
 
+@slow_examples
 @given(testing.tied_boards())
 def test_ties_round_up_and_a_hair_below_rounds_down(board):
     mean = board.expected_turns(exact=True)

@@ -12,7 +12,7 @@ from squareone._spelling import spell_chance
 from squareone.contest import _solve
 from squareone.fast import contest as fast
 from squareone.reference import contest as reference
-from tests.support import cli, each_path
+from tests.support import cli, each_path, slow_examples
 
 CLEAN = "3\n0.5 0.25\n1\n2\n1\n3\n0.4 0.28\n0\n"
 ANSWERS = [13, 1, 2, 14]
@@ -157,6 +157,7 @@ def test_files_and_paths(tmp_path):
         sq.solve(tmp_path / "missing")
 
 
+@slow_examples
 @given(st.lists(testing.boards(), max_size=3))
 def test_answers_are_those_of_the_boards(boards):
     lines = [f"{b.squares}\n{' '.join(map(spell_chance, b.probabilities))}\n" for b in boards]

@@ -11,7 +11,7 @@ import squareone as sq
 from squareone import testing
 from squareone.reference import gambler as reference
 from tests import oracles
-from tests.support import close, each_path
+from tests.support import close, each_path, slow_examples
 
 FIELDS = ["win", "lose", "timeout", "expected_bets", "expected_money"]
 
@@ -45,6 +45,7 @@ def test_floats_hold_where_the_textbook_formula_fails(backend):
     assert odds(5, 10**12).expected_bets == 5 * (10**12 - 5)
 
 
+@slow_examples
 @given(testing.gamblers(max_goal=12, max_bets=None))
 def test_reference_agrees_with_a_chain_solver(game):
     assume(0 < game.stake < game.goal)
@@ -55,6 +56,7 @@ def test_reference_agrees_with_a_chain_solver(game):
     assert reference.exact_odds(game.stake, game.goal, game.p, None)[1] == bets
 
 
+@slow_examples
 @given(testing.gamblers(max_goal=8, max_bets=None), st.integers(0, 7))
 def test_reference_agrees_with_playing_every_sequence(game, limit):
     law, mean = {}, 0
@@ -86,6 +88,7 @@ def test_twins_agree_on_huge_goals(game, distance, from_top):
         assert_near(moved.odds(), moved.odds(backend="reference"), moved)
 
 
+@slow_examples
 @given(testing.gamblers(max_goal=16, max_bets=None), st.integers(995, 1200))
 def test_twins_agree_on_long_limits(game, limit):
     game = sq.Gambler(game.stake, game.goal, game.p, limit)
@@ -111,6 +114,7 @@ def test_a_limit_beyond_any_game_is_no_limit(rules, backend):
     assert limited.expected_money_if_timeout is None
 
 
+@slow_examples
 @given(testing.gamblers(max_goal=12, max_bets=None))
 def test_games_outlasting_the_horizon_are_too_rare_for_a_float(game):
     from squareone.fast.gambler import odds

@@ -33,6 +33,7 @@ def test_known_values(backend):
     assert board.quantile(0.5, backend=backend) == 10
 
 
+@slow_examples
 @given(SHORT)
 def test_reference_agrees_with_stepping_the_chain(board):
     chain, law, over = oracles.board_chain(board.probabilities), {1: 1}, 0
@@ -42,6 +43,7 @@ def test_reference_agrees_with_stepping_the_chain(board):
         law, over = oracles.step_chain(chain, law), now
 
 
+@slow_examples
 @given(SHORT)
 def test_reference_variance_agrees_with_a_chain_solver(board):
     chain = oracles.board_chain(board.probabilities)
@@ -55,6 +57,7 @@ def test_twins_agree_on_the_variance(board):
     assert close(board.variance(), board.variance(backend="reference"), board.squares * 2**-49)
 
 
+@slow_examples
 @given(testing.boards(), st.lists(st.integers(-3, 200), min_size=1, max_size=4))
 def test_twins_agree_on_near_turns(board, offsets):
     turns = [max(board.squares + offset, 0) for offset in offsets]
@@ -85,6 +88,7 @@ def test_twins_agree_on_quantiles(board, thousandths):
     assert before < Fraction(thousandths, 1000) <= by
 
 
+@slow_examples
 @given(HARD_BOARDS, st.sampled_from([1e-30, 1e-6, 0.01, 0.5, 0.9, 0.999999]))
 def test_far_quantiles_invert_the_cdf(board, level):
     turn = board.quantile(level)

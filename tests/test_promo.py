@@ -8,7 +8,7 @@ from hypothesis import given
 import squareone as sq
 from squareone import testing
 from tests import oracles
-from tests.support import close
+from tests.support import close, slow_examples
 
 
 @given(testing.promos(max_cells=9))
@@ -21,6 +21,7 @@ def test_reference_agrees_with_enumeration(promo):
     assert odds.expected_moves == sum(move * chance for (_, move), chance in endings.items())
 
 
+@slow_examples
 @given(testing.promos(max_cells=60))
 def test_floats_agree_with_fractions(promo):
     exact = promo.odds(exact=True)

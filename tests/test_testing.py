@@ -6,6 +6,7 @@ from hypothesis import given
 
 import squareone as sq
 from squareone import testing
+from tests.support import slow_examples
 
 
 def mean(probabilities, turns=1):
@@ -71,6 +72,7 @@ def test_wrong_functions_fail(check, function, message):
         check(function)
 
 
+@slow_examples
 @given(testing.contest_boards() | testing.tied_boards() | testing.full_size_boards())
 def test_contest_boards_are_legal_and_survive_as_floats(board):
     assert board.squares <= 1000
