@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytest
 
+from squareone._checks import thread_count
 from squareone.fast import stream
 
 REFERENCE, FAST, THREADS, LIMIT = OURS = "reference", "fast", "all threads", "limit"
@@ -120,7 +121,7 @@ def simulation(name, game, trials, peer, win, mean_draws, targets, draws_per_blo
     entries = {
         REFERENCE: lambda: ours(max(trials // 1500, 1), backend="reference", threads=1),
         FAST: lambda: ours(trials, threads=1),
-        THREADS: lambda: ours(4 * trials),
+        THREADS: lambda: ours(thread_count(None) * trials),
         "Numba PCG64": lambda: numba(np.random.PCG64),
         "Numba SFC64": lambda: numba(np.random.SFC64),
         LIMIT: generator_alone,

@@ -124,6 +124,11 @@ def test_games_outlasting_the_horizon_are_too_rare_for_a_float(game):
     assert not any(chance for money, chance in chances.items() if 0 < money < game.goal)
 
 
+def test_the_rarest_endings_that_a_float_can_hold():
+    odds = sq.Gambler(990, 1980, max_bets=990).odds()
+    assert odds.win == odds.lose == 2.0**-990
+
+
 def test_games_that_are_over_at_once_or_sure(backend):
     def law(*rules):
         odds = sq.Gambler(*rules).odds(backend=backend)

@@ -130,11 +130,11 @@ def test_a_full_board_with_a_period(attempts):
     assert close(board.cdf(turn + 998), cdf, bound(board, cdf))
 
 
-def test_a_period_that_divides_every_doubling():
-    assert sq.Board([1, 1e-9]).pmf([10**6, 10**6 + 1]).tolist() == [
-        0,
-        pytest.approx(1e-9, rel=1e-3),
-    ]
+@pytest.mark.parametrize("probabilities", [[1, 1e-9], [1, 1e-9, 1], [1, 1, 1, 1e-9, 1]])
+def test_a_period_that_divides_every_doubling(probabilities):
+    board, turns = sq.Board(probabilities), range(10**6, 10**6 + 4)
+    expected = [oracles.board_far_chances(board.probabilities, turn)[0] for turn in turns]
+    assert board.pmf(turns) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
 def test_a_chance_of_a_clear_run_too_small_for_a_float():

@@ -47,6 +47,7 @@ def assert_twins_agree(game, trials, seed=1, first=0, threads=1):
 @given(st.data(), SEEDS, FIRST_TRIALS, st.integers(1, 200), st.integers(1, 4))
 def test_twins_agree(games, monkeypatch, data, seed, first, trials, threads):
     monkeypatch.setattr("squareone._workers.WORK_WORTH_THREADS", 0)
+    monkeypatch.setattr("squareone._workers.LEAST_WORK_PER_PART", 1000)
     game = data.draw(games)
     affordable = 1 + int(4000 / (game._expected_draws + 1))
     assert_twins_agree(game, min(trials, affordable), seed, first, threads)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 WORK_PER_GAME = 8  # besides its draws
 REFERENCE_SLOWDOWN = 4000
 WORK_PER_PART = 2**27  # sets the pace of the progress bar, and what Ctrl-C can lose
+LEAST_WORK_PER_PART = 2**21
 WORK_WORTH_THREADS = 2**23
 MAX_TASKS = 1024  # for an executor, whose scheduler keeps every task in memory
 
@@ -56,6 +57,15 @@ def split(trials: range, size: int) -> Iterator[range]:
         yield range(start, min(start + size, trials.stop))
 
 
+def taper(trials: range, most: int, least: int, workers: int) -> Iterator[range]:
+    """Parts that get smaller towards the end, so that the threads finish together."""
+    start = trials.start
+    while left := trials.stop - start:
+        size = min(left, most, max(left // (2 * workers), least))
+        yield range(start, start + size)
+        start += size
+
+
 def play_parts(
     job: Job,
     trials: range,
@@ -77,7 +87,8 @@ def play_parts(
         tasks = (pool.submit(play_remotely, stream.VERSION, job, part) for part in parts)
         collect_in_order(tasks, MAX_TASKS, collect)
     elif workers > 1 and worth_threads:
-        play_on_threads(job, split(trials, min(size, -(-count // (4 * workers)))), workers, collect)
+        least = max(1, int(LEAST_WORK_PER_PART / work))
+        play_on_threads(job, taper(trials, size, least, workers), workers, collect)
     else:
         for part in split(trials, size):
             collect(job.play(part))
