@@ -35,7 +35,7 @@ class Job(NamedTuple):
         return [who for who in self.entries if who not in OURS]
 
 
-def race(*jobs):
+def race(*jobs, laps=LAPS):
     def marks(job, who):
         return [pytest.mark.tracked] * (bool(job.peers) and who in (FAST, job.peers[0]))
 
@@ -43,7 +43,7 @@ def race(*jobs):
         ("job", "who"),
         [
             pytest.param(job, who, id=f"{job.name}: {who}, lap {lap}", marks=marks(job, who))
-            for lap in range(LAPS)
+            for lap in range(laps)
             for job in jobs
             for who in job.entries
         ],

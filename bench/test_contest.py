@@ -81,6 +81,7 @@ test_speed = race(
         {FAST: lambda: interpreter("import squareone"), "bare Python": lambda: interpreter("pass")},
         {},
     ),
+    laps=10,  # whole processes are the noisiest
 )
 
 

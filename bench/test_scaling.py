@@ -1,7 +1,9 @@
 """Time and memory at ten times the usual size."""
 
+import os
 import timeit
 import tracemalloc
+from contextlib import redirect_stdout
 from functools import partial
 
 import numpy as np
@@ -9,9 +11,16 @@ import pytest
 
 import squareone as sq
 from bench.test_contest import contest
+from squareone._cli.commands import run
 
 SLACK = 1.5  # for noise, and for data that outgrows a cache
 SMALL_MEMORY = 2**18
+
+
+def stream_table(n):
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+        run(["coprime", str(n)])
+
 
 # The usual size, how much the job itself grows with ten times that, and the job at a size.
 JOBS = {
@@ -24,7 +33,7 @@ JOBS = {
     "cases": (5000, 10, lambda n: partial(sq.solve, contest(n)[0])),
     "trials": (10**7, 10, lambda n: partial(sq.Gambler(5, 25).simulate, n, seed=1, threads=1)),
     "bet limit": (10_000, 10, lambda n: sq.Gambler(500, 1000, max_bets=n).odds),
-    "table size": (1000, 100, lambda n: partial(sq.coprime_table, n)),
+    "table size": (1000, 100, lambda n: partial(stream_table, n)),
 }
 
 

@@ -7,10 +7,11 @@ from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.math cimport NAN, fabs, floor, ldexp
-from libc.stdint cimport UINT64_MAX, int64_t, uint32_t, uint64_t
+from libc.math cimport NAN, ldexp
+from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 from libc.string cimport strcmp
 
+from .rounding cimport round_if_certain
 from .simd cimport PADDING, Game, kernels
 from .stream cimport tally
 
@@ -86,10 +87,7 @@ def expected_turns_by_row(const double[:, ::1] boards):
 
 def certain_rounding(double mean, Py_ssize_t squares):
     """The integer nearest to the true mean, if a float mean is close enough to tell."""
-    cdef double error = ldexp(mean * squares, -50)
-    if error < 0.5 and fabs(mean - floor(mean) - 0.5) > error:
-        return <int64_t>(mean + 0.5)
-    return None
+    return round_if_certain(mean, squares) or None
 
 
 cdef tuple compose(probabilities, Py_ssize_t start, Py_ssize_t stop):

@@ -8,9 +8,8 @@ kept. The few cases that floats cannot round are read again, exactly, from their
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.stdint cimport uint64_t
 
+from .rounding cimport round_if_certain
 from .simd cimport kernels
-
-from .board import MAX_EXACT_BITS, certain_rounding, rounded_turns
 
 cdef enum:
     MAX_SQUARES = 1000000
@@ -217,6 +216,8 @@ cdef class Reader:
         return None
 
     cdef object round_exactly(self):
+        from .board import MAX_EXACT_BITS, rounded_turns
+
         text = b" ".join([*self.case_text, self.case_start[:self.at - self.case_start]])
         known, probabilities, bits = {}, [], 0
         for word in text.split():
@@ -236,7 +237,7 @@ cdef class Reader:
         if answer is not None:
             return answer
         mean = kernels().expected_turns(self.values, self.found)
-        answer = certain_rounding(mean, self.squares) or self.round_exactly()
+        answer = round_if_certain(mean, self.squares) or self.round_exactly()
         self.case_start = NULL
         self.case_text.clear()
 

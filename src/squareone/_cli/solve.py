@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from .._text import file_name, read_chunks
@@ -11,9 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+MOST_HELD = 1000  # answers
+
 
 def print_answers(path: str, backend: str) -> None:
     file = sys.stdin.buffer if path == "-" else path
+    on_disk = os.path.isfile(0 if path == "-" else path)
     answers: list[int] = []
 
     def flush() -> None:
@@ -24,7 +28,8 @@ def print_answers(path: str, backend: str) -> None:
     def chunks() -> Iterator[bytes]:
         for chunk in read_chunks(file):
             yield chunk
-            if answers:  # before waiting for more, since the other side may be waiting for these
+            # The writer of a pipe may be waiting for these answers. With a file, nobody is.
+            if len(answers) > (MOST_HELD if on_disk else 0):
                 flush()
 
     sys.set_int_max_str_digits(0)  # the parsers have limits of their own
