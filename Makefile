@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install -q --no-compile
 export PATH := $(abspath $(BIN)):$(PATH)
 
 COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernels/*)
@@ -38,11 +39,12 @@ test-cases: $(VENV)/built
 
 # The tests on a build with bounds checks, AddressSanitizer and UBSan. Needs GCC on Linux.
 test-checked: $(DEV)
-	SQUAREONE_CHECKED=1 $(BIN)/pip install -q --no-deps --no-build-isolation --upgrade \
+	SQUAREONE_CHECKED=1 $(INSTALL) --no-deps --no-build-isolation --upgrade \
 	    --target build/checked/site .
 	SQUAREONE_CHECKED=1 PYTHONPATH=$(CURDIR)/build/checked/site PYTHONMALLOC=malloc \
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-	    ASAN_OPTIONS=detect_leaks=0 $(BIN)/pytest -n auto --capture=sys -m 'not programs'
+	    ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 \
+	    $(BIN)/pytest -n auto --capture=sys -m 'not programs'
 
 test-long: $(DEV)
 	$(BIN)/pytest -n auto -m hypothesis --hypothesis-profile long --hypothesis-show-statistics
@@ -52,7 +54,7 @@ mutate: $(DEV)
 
 FUZZ_SECONDS ?= 600
 fuzz: $(DEV)
-	$(BIN)/pip install -q atheris
+	$(INSTALL) atheris
 	bash tools/fuzz.sh $(abspath $(BIN))/python $(FUZZ_SECONDS)
 
 # The design's check values on another CPU. Needs gcc-$(ARCH)-linux-gnu and qemu-user.
@@ -91,9 +93,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/built: $(COMPILED) | $(BIN)/pip
-	$(BIN)/pip install -q -e .
+	$(INSTALL) -e .
 	@touch $@
 
 $(VENV)/with-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[$*]'
+	$(INSTALL) -e '.[$*]'
 	@touch $@ $(VENV)/built

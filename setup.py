@@ -1,6 +1,7 @@
 """Compiles fast/. Everything else is declared in pyproject.toml."""
 
 import os
+import shlex
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -16,7 +17,8 @@ if not FAST.is_dir():
 # SQUAREONE_CHECKED=1 builds with bounds checks, AddressSanitizer and UBSan.
 CHECKED = os.environ.get("SQUAREONE_CHECKED") == "1"
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
-OPTIMIZE = ["-O1", "-g", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
+OPTIMIZE = ["-O1", "-g1", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
+OVERRIDES = shlex.split(os.environ.get("CFLAGS", ""))  # the last flag wins, so these go last
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
 
@@ -29,7 +31,7 @@ def extension(source: Path) -> Extension:
         [str(source), *sorted(map(str, FAST.glob("kernels/*.c") if holds_kernels else []))],
         depends=sorted(map(str, FAST.glob("kernels/*.h" if holds_kernels else "kernels/api.h"))),
         include_dirs=[str(FAST / "kernels")],
-        extra_compile_args=OPTIMIZE + SANITIZE,
+        extra_compile_args=OPTIMIZE + SANITIZE + OVERRIDES,
         extra_link_args=SANITIZE,
     )
 
