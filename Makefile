@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install -q --no-compile
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 export PATH := $(abspath $(BIN)):$(PATH)
 
 COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernels/*)
@@ -17,7 +18,7 @@ run: $(VENV)/built
 	$(BIN)/squareone solve examples/boards.txt
 
 test: $(DEV)
-	$(BIN)/pytest -n auto tests --doctest-modules --pyargs squareone
+	$(PYTEST) tests --doctest-modules --pyargs squareone
 
 lint: $(DEV)
 	$(BIN)/ruff check .
@@ -44,10 +45,10 @@ test-checked: $(DEV)
 	SQUAREONE_CHECKED=1 PYTHONPATH=$(CURDIR)/build/checked/site PYTHONMALLOC=malloc \
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	    ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 \
-	    $(BIN)/pytest -n auto --capture=sys -m 'not programs'
+	    $(PYTEST) --capture=sys -m 'not programs and not heavy'
 
 test-long: $(DEV)
-	$(BIN)/pytest -n auto -m hypothesis --hypothesis-profile long --hypothesis-show-statistics
+	$(PYTEST) -m hypothesis --hypothesis-profile long --hypothesis-show-statistics
 
 mutate: $(DEV)
 	$(BIN)/python tools/mutate.py

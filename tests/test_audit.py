@@ -63,6 +63,7 @@ def chance_of_an_accusation(accuses, looks, chance):
     return 1 - law.sum()
 
 
+@pytest.mark.heavy
 def test_looking_again_and_again_misleads_the_p_value_but_not_the_e_value():
     threshold = sq.audit(0, 1).threshold
 

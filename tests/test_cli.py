@@ -69,6 +69,7 @@ def test_the_log_tells_each_game():
     assert sum(row["result"] == "win" for row in rows) == sq.Gambler(5, 25).simulate(20_000, 1).wins
 
 
+@pytest.mark.heavy
 def test_tables_stay_readable():
     assert "\nexpected turns  inf\n" in cli("board 0.3x999").out
     *_, low, high, _, _ = (

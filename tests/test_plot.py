@@ -50,6 +50,7 @@ def test_coprime_image(ax):
     assert (ax.images[0].get_array() == (np.gcd.outer(range(1, 121), range(1, 121)) == 1)).all()
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     "command",
     [

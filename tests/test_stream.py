@@ -52,6 +52,7 @@ def test_check_values_hold_for_ever(backend):
     assert (run(sq.Promo()).wins, run(sq.Promo()).total_moves) == (276, 4590)
 
 
+@pytest.mark.heavy
 def test_the_stored_vectors_are_current():
     assert vectors() == STORED, "a seed must give the same games for ever"
 

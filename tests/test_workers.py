@@ -47,6 +47,7 @@ def test_only_a_long_run_starts_threads():
 
 
 @pytest.mark.usefixtures("small_parts")
+@pytest.mark.heavy
 def test_memory_does_not_grow_with_the_trials():
     tracemalloc.start()
     GAME.simulate(3 * 10**7, threads=2)  # in over 10,000 parts
