@@ -1,4 +1,4 @@
-"""The committed ratios to a peer, by vector path. Ratios move far less than times do."""
+"""The committed ratios to a peer, by vector path and CPU. They move far less than times do."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from bench.race import FAST
 from bench.table import cpu
 from squareone.fast import simd
 
-FILE = Path(__file__).with_name("baseline.json")
+FILE = Path(__file__).with_name("ratios.json")
 SLOWDOWN = 1.5  # well above the noise, and well below 2
 
 
@@ -24,16 +24,28 @@ def load():
 
 
 def save(results):
-    stored = load() | {simd.current(): {"cpu": cpu(), "ratios": ratios(results)}}
+    stored = load()
+    stored.setdefault(simd.current(), {})[cpu()] = ratios(results)
     FILE.write_text(json.dumps(stored, indent=2) + "\n")
+
+
+def expected():
+    """This CPU's own ratios or, as CPUs differ by up to 2x, the least that any other has."""
+    by_cpu = load().get(simd.current(), {})
+    if cpu() in by_cpu:
+        return by_cpu[cpu()], "its own baseline"
+    least = {}
+    for job, ratio in (pair for stored in by_cpu.values() for pair in stored.items()):
+        least[job] = min(ratio, least.get(job, ratio))
+    return least, "the least of other CPUs (make bench-baseline gives it a sharper one)"
 
 
 def holds(results):
     """Prints the comparison. With nothing to compare, it does not hold."""
-    stored, now = load().get(simd.current(), {"cpu": cpu(), "ratios": {}}), ratios(results)
-    print(f"\nRatios on {cpu()}, vector path {simd.current()}; baseline from {stored['cpu']}")
+    (stored, source), now = expected(), ratios(results)
+    print(f"\n{cpu()}, vector path {simd.current()}, against {source}")
     slowdowns = []
-    for job, before in stored["ratios"].items():
+    for job, before in stored.items():
         if job not in now:
             print(f"{'missing':>23}  {job}")
             continue

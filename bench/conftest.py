@@ -8,7 +8,7 @@ RESULTS = {}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--baseline", choices=["check", "save"], help="use bench/baseline.json")
+    parser.addoption("--baseline", choices=["check", "save"], help="use bench/ratios.json")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -15,26 +15,27 @@ def git(*arguments):
 
 
 def main(picture):
-    log = git("log", "--reverse", "--diff-filter=AM", "--format=%h", "--", "baseline.json").split()
+    log = git("log", "--reverse", "--diff-filter=AM", "--format=%h", "--", "ratios.json").split()
     if not log:
-        sys.exit("bench/baseline.json has no commits yet")
+        sys.exit("bench/ratios.json has no commits yet")
     jobs = defaultdict(lambda: defaultdict(dict))
     for index, commit in enumerate(log):
-        for path, stored in json.loads(git("show", f"{commit}:./baseline.json")).items():
-            for job, ratio in stored["ratios"].items():
-                jobs[job][path][index] = ratio
+        for path, by_cpu in json.loads(git("show", f"{commit}:./ratios.json")).items():
+            for cpu, ratios in by_cpu.items():
+                for job, ratio in ratios.items():
+                    jobs[job][f"{path}, {cpu}"][index] = ratio
 
     rows = -(-len(jobs) // 4)
     figure = Figure(figsize=(14, 2.8 * rows), layout="constrained")
     figure.suptitle("Times faster than the peer, by commit")
-    for number, (job, paths) in enumerate(jobs.items(), 1):
+    for number, (job, machines) in enumerate(jobs.items(), 1):
         ax = figure.add_subplot(rows, 4, number)
-        for path, ratios in paths.items():
-            ax.plot([*ratios], [*ratios.values()], "o-", label=path)
+        for machine, ratios in sorted(machines.items()):
+            ax.plot([*ratios], [*ratios.values()], "o-", label=machine)
         ax.set_title(textwrap.fill(job, 38), fontsize=9)
         ax.set_xticks(range(len(log)), log, rotation=45, fontsize=7)
-        ax.set_ylim(0, 1.15 * max(max(ratios.values()) for ratios in paths.values()))
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+        ax.set_ylim(0, 1.15 * max(max(ratios.values()) for ratios in machines.values()))
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     Path(picture).parent.mkdir(exist_ok=True)
     figure.savefig(picture)
     print(f"wrote {picture}")

@@ -25,7 +25,8 @@ def faults() -> list[list[str]]:
 def objection(copy: Path, tests: str) -> str | None:
     """Builds the copy, and says how its tests failed, if they did."""
     build = [sys.executable, "setup.py", "build_ext", "--inplace"]
-    subprocess.run(build, cwd=copy, check=True, capture_output=True)
+    quickly = os.environ | {"CFLAGS": "-O1"}
+    subprocess.run(build, cwd=copy, env=quickly, check=True, capture_output=True)
     try:
         done = subprocess.run(
             [sys.executable, "-m", "pytest", *PYTEST_OPTIONS, f"tests/test_{tests}.py"],
