@@ -90,8 +90,10 @@ bench-history: $(BENCH)
 clean:
 	rm -rf $(VENV) build fast/*.so src/*.egg-info
 
+# Older pips write a launcher that imports `re`, which adds 6 ms to every command.
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) --upgrade pip
 
 $(VENV)/built: $(COMPILED) | $(BIN)/pip
 	$(INSTALL) -e .
