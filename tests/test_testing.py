@@ -26,8 +26,13 @@ def in_doubles(probabilities):
 
 def test_right_functions_pass():
     calls = []
-    testing.check_expected_turns(lambda board: calls.append(len(board)) or mean(board), examples=99)
-    assert (len(calls), min(calls), max(calls)) == (99, 0, 999)
+    testing.check_expected_turns(
+        lambda board: calls.append(len(board)) or mean(board),
+        strategy=testing.full_size_boards(),
+        examples=9,
+    )
+    assert calls == [999] * 9
+    testing.check_expected_turns(mean, examples=50)
     testing.check_rounded_turns(lambda board: sq.Board(board).rounded_turns(), examples=50)
     testing.check_rounded_turns(in_doubles, lenient_ties=True, strategy=testing.tied_boards())
     testing.check_gambler_odds(lambda *rules: sq.Gambler(*rules).odds(), examples=50)
@@ -43,6 +48,13 @@ def test_a_failure_shows_the_smallest_input():
     assert str(caught.value).startswith(
         "smallest failing input: skips_a_square([1.0, 1.0, 1.0])\nexpected 4.0, got 3.0"
     )
+
+
+def test_ties_and_lane_boundaries_are_not_left_to_luck():
+    with pytest.raises(AssertionError, match=r"the mean is \d+\.5"):
+        testing.check_rounded_turns(in_doubles, examples=1)
+    with pytest.raises(AssertionError, match=r"expected 65\.0, got 66\.0"):
+        testing.check_expected_turns(lambda board: mean(board) + (len(board) == 64), examples=1)
 
 
 def test_the_tolerance_can_be_set():

@@ -12,9 +12,10 @@ back. Every check takes `strategy` to choose the games, `examples` for how many,
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any, SupportsFloat, TypeVar
 
-from ._check.boards import near_tie
+from ._check.boards import EDGE_BATCHES, KNOWN_TIES, LANE_BOUNDARIES, near_tie
 from ._check.shrink import shrink
 from ._errors import MissingExtraError
 from .board import Board
@@ -147,6 +148,12 @@ def _as_board(drawn: Board | Sequence[float]) -> Board:
     return drawn if isinstance(drawn, Board) else Board(drawn)
 
 
+def _edge_boards() -> list[Board]:
+    """What a random search may not hit upon."""
+    at_boundaries = (("0.99",) * (squares - 1) for squares in LANE_BOUNDARIES)
+    return [Board(case) for case in chain(*EDGE_BATCHES, at_boundaries, KNOWN_TIES)]
+
+
 def _board_arguments(board: Board) -> Sequence[object]:
     return [[float(p) for p in board.probabilities]]
 
@@ -218,7 +225,8 @@ def _search(
     except (_MismatchError, hypothesis.errors.Flaky):  # a function with state fails only at times
         pass
     else:
-        return
+        if not (any_contest_board and any(map(fails, _edge_boards()))):
+            return
     if any_contest_board:  # Hypothesis does not shrink a board of one kind into another
         board = tuple(str(float(p)) for p in smallest[0][0].probabilities)
         shrink([board], lambda cases: fails(Board(cases[0])), seconds=10)

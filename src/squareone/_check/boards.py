@@ -16,6 +16,17 @@ MAX_MEAN = 10**6
 # Dividing by these leaves a terminating decimal, from which a tie can be built.
 ROUND_CHANCES = ("1.0", "0.5", "0.8", "0.4", "0.25", "0.2", "0.64", "0.625", "0.125", "0.16")
 
+EDGE_BATCHES: list[list[Case]] = [
+    [("0.5",)],
+    [("0.5", "0.25"), ("0.6",), ("0.8",), ("0.3", "0.2", "0.1"), ("1.0",), ("1.0",) * 9],
+    [(), ("0.5",), (), (), ("0.3", "0.7"), ()],
+    # The first has a mean of 954199.47, which single precision takes past the half.
+    [("0.000001048",), ("0.5",) * 18, ("0.0000010000012",), ("0.95",) * 200],
+    [("1.0",) * 999, ("0.5",), ("0.995",) * 999, ("1.0",) * 998 + ("0.003",)],
+]
+KNOWN_TIES: list[Case] = [("0.4",), ("0.5", "0.4"), ("0.00064",), ("0.4", "0.28"), ("0.05", "0.56")]
+LANE_BOUNDARIES = [2**power + offset for power in range(2, 10) for offset in (-1, 0, 1, 2)]
+
 
 def contest_input(cases: Sequence[Case]) -> str:
     lines = (f"{len(case) + 1}\n{' '.join(case)}\n" if case else "1\n" for case in cases)
@@ -71,22 +82,17 @@ def random_case(random: Random, squares: int) -> Case:
 def batches(seed: int) -> Iterator[list[Case]]:
     """A batch goes to one process. Ties come last, so that plainer faults are found as such."""
     random = Random(seed)
-    yield [("0.5",)]
-    yield [("0.5", "0.25"), ("0.6",), ("0.8",), ("0.3", "0.2", "0.1"), ("1.0",), ("1.0",) * 9]
-    yield [(), ("0.5",), (), (), ("0.3", "0.7"), ()]
-    # The first has a mean of 954199.47, which single precision takes past the half.
-    yield [("0.000001048",), ("0.5",) * 18, ("0.0000010000012",), ("0.95",) * 200]
-    yield [("1.0",) * 999, ("0.5",), ("0.995",) * 999, ("1.0",) * 998 + ("0.003",)]
+    yield from EDGE_BATCHES
 
     def untied(sizes: Sequence[int]) -> list[Case]:
         cases = (random_case(random, squares) for squares in sizes)
         return [case for case in cases if abs(expected_turns(map(float, case)) % 1 - 0.5) > 1e-5]
 
     yield untied([random.randint(1, 12) for _ in range(3000)])
-    yield untied([2**power + offset for power in range(2, 10) for offset in (-1, 0, 1, 2)])
+    yield untied(LANE_BOUNDARIES)
     yield untied([random.choice([1000, 1000, 999, random.randint(1, 1000)]) for _ in range(100)])
 
-    yield [("0.4",), ("0.5", "0.4"), ("0.00064",), ("0.4", "0.28"), ("0.05", "0.56")]
+    yield KNOWN_TIES
     starts = [tuple(random.choices(ROUND_CHANCES, k=random.randint(0, 4))) for _ in range(40)]
     yield [tie for start in starts for tie in ties_after(start)] + ties_after(("1.0",) * 998)[:9]
     yield [("0.400000000000000001",), ("0.399999999999999999",), ("0.000640000000000000001",)]
