@@ -93,7 +93,7 @@ clean:
 # Older pips write a launcher that imports `re`, which adds 6 ms to every command.
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) --upgrade pip
+	$(BIN)/pip install -q --upgrade pip
 
 $(VENV)/built: $(COMPILED) | $(BIN)/pip
 	$(INSTALL) -e .

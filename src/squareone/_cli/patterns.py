@@ -39,7 +39,7 @@ def ask_for_n() -> int:
 @click.option("--count", is_flag=True, help="Print only the number of stars.")
 @with_options("backend", "json", "plot")
 def coprime(options: Options, n: int | None, count: bool) -> None:
-    """The N-by-N table with a star where row and column are coprime.
+    """The N-by-N table with a star at each coprime pair.
 
     It asks for N if none is given. With --json it gives the count.
     """
