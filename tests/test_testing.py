@@ -26,13 +26,17 @@ def in_doubles(probabilities):
 
 def test_right_functions_pass():
     calls = []
-    testing.check_expected_turns(
-        lambda board: calls.append(len(board)) or mean(board),
-        strategy=testing.full_size_boards(),
-        examples=9,
-    )
+
+    def counted(board):
+        calls.append(len(board))
+        return mean(board)
+
+    testing.check_expected_turns(counted, examples=99)
+    drawn = calls[: -len(testing._edge_boards())]
+    assert (len(drawn), min(drawn), max(drawn)) == (99, 0, 999)
+    calls.clear()
+    testing.check_expected_turns(counted, strategy=testing.full_size_boards(), examples=9)
     assert calls == [999] * 9
-    testing.check_expected_turns(mean, examples=50)
     testing.check_rounded_turns(lambda board: sq.Board(board).rounded_turns(), examples=50)
     testing.check_rounded_turns(in_doubles, lenient_ties=True, strategy=testing.tied_boards())
     testing.check_gambler_odds(lambda *rules: sq.Gambler(*rules).odds(), examples=50)
