@@ -30,13 +30,14 @@ def save(results):
 
 
 def expected():
-    """This CPU's own ratios or, as CPUs differ by up to 2x, the least that any other has."""
+    """This CPU's own ratios or, as CPUs differ by over 2x, the least that any other has."""
     by_cpu = load().get(simd.current(), {})
     if cpu() in by_cpu:
         return by_cpu[cpu()], "its own baseline"
     least = {}
-    for job, ratio in (pair for stored in by_cpu.values() for pair in stored.items()):
-        least[job] = min(ratio, least.get(job, ratio))
+    for stored in by_cpu.values():
+        for job, ratio in stored.items():
+            least[job] = min(ratio, least.get(job, ratio))
     return least, "the least of other CPUs (make bench-baseline gives it a sharper one)"
 
 
