@@ -1,0 +1,64 @@
+"""What earlier releases pickled keeps opening. tests/pickles/samples.py stores a release's."""
+
+import pickle
+from dataclasses import fields
+
+import pytest
+
+import squareone as sq
+from tests.pickles.samples import FOLDER, GAMES, samples
+
+RELEASES = {path.stem: pickle.loads(path.read_bytes()) for path in FOLDER.glob("*[0-9].pickle")}
+STORED = [
+    pytest.param(name, data, id=f"{release}: {name}")
+    for release, pickles in sorted(RELEASES.items())
+    for name, data in pickles.items()
+]
+
+
+@pytest.fixture(scope="module")
+def today():
+    return samples()
+
+
+def assert_same(old, new):
+    """Equal, but for the last digits of floats, which vary with SciPy and the vector path."""
+    assert type(old) is type(new)
+    if isinstance(new, float):
+        assert old == pytest.approx(new, rel=1e-12, abs=0)
+    elif isinstance(new, tuple):
+        for pair in zip(old, new, strict=True):
+            assert_same(*pair)
+    elif isinstance(new, BaseException):
+        assert_same(old.args, new.args)
+        assert vars(old).keys() == vars(new).keys()
+        assert_same((*vars(old).values(),), (*vars(new).values(),))
+    elif isinstance(new, sq.Audit | sq.Endings | sq.Sweep):
+        for field in fields(new):
+            assert_same(getattr(old, field.name), getattr(new, field.name))
+    else:
+        assert (old, repr(old)) == (new, repr(new))
+
+
+@pytest.mark.parametrize(("name", "data"), STORED)
+def test_a_stored_object_equals_todays(name, data, today):
+    assert_same(pickle.loads(data), today[name])
+
+
+def test_every_public_class_of_the_first_release_is_stored():
+    stored = {type(pickle.loads(data)).__name__ for data in RELEASES["1.0.0"].values()}
+    assert len(stored & {*sq.__all__}) >= 20
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("per_game", [False, True])
+def test_a_stored_run_goes_on(release, name, per_game, backend):
+    old = pickle.loads(RELEASES[release][f"{name}, {'per game' if per_game else 'totals'}"])
+    more = old.game.simulate(25, old.seed, first_trial=43, per_game=per_game, backend=backend)
+    whole = GAMES[name]().simulate(65, 7, first_trial=3, per_game=per_game)
+    assert old + more == whole
+    assert hash(old + more) == hash(whole)
+    for array in ("lengths", "outcomes", "money") if per_game else ():
+        if hasattr(whole, array):
+            assert getattr(old, array).tolist() == getattr(whole, array)[:40].tolist()
