@@ -10,7 +10,7 @@ COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernel
 DEV := $(VENV)/with-dev $(VENV)/built
 BENCH := $(VENV)/with-bench $(VENV)/built
 
-.PHONY: run test lint test-wheel test-cases test-checked test-long mutate fuzz cross vectors \
+.PHONY: run test test-quick lint test-wheel test-cases test-checked test-long mutate fuzz cross vectors \
         bench bench-scaling bench-check bench-baseline bench-history clean
 .NOTPARALLEL:
 
@@ -20,11 +20,17 @@ run: $(VENV)/built
 test: $(DEV)
 	$(PYTEST) tests --doctest-modules --pyargs squareone
 
+# Under 30 seconds: fewer generated examples, and none of the slow tests.
+test-quick: $(DEV)
+	$(PYTEST) -q -m 'not programs and not heavy' --hypothesis-profile glance
+
 lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint fast/*.pyx fast/*.pxd
 	$(BIN)/mypy --strict
+	$(BIN)/stubtest --concise squareone.fast
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # Installs outside the checkout, from a wheel built from the sdist and from a git URL.
 test-wheel: $(DEV)
@@ -58,7 +64,7 @@ fuzz: $(DEV)
 	$(INSTALL) atheris
 	bash tools/fuzz.sh $(abspath $(BIN))/python $(FUZZ_SECONDS)
 
-# The design's check values on another CPU. Needs gcc-$(ARCH)-linux-gnu and qemu-user.
+# The check values of docs/stream.md on another CPU. Needs gcc-$(ARCH)-linux-gnu and qemu-user.
 ARCH ?= aarch64
 cross:
 	mkdir -p build

@@ -21,6 +21,7 @@ OPTIMIZE = ["-O1", "-g1", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
 OVERRIDES = shlex.split(os.environ.get("CFLAGS", ""))  # the last flag wins, so these go last
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
+DIRECTIVES |= {"auto_pickle": False, "autotestdict": False}  # neither is used
 
 
 def extension(source: Path) -> Extension:

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytest
 
-from squareone._checks import thread_count
+import squareone as sq
+from squareone._inputs.numbers import thread_count
 from squareone.fast import stream
+from squareone.reference import stream as reference_stream
 
 REFERENCE, FAST, THREADS, LIMIT = OURS = "reference", "fast", "all threads", "limit"
 LAPS = 4  # contenders take turns, so that a noisy spell cannot fall on one alone
@@ -103,7 +105,7 @@ def simulation(name, game, trials, peer, win, mean_draws, targets, draws_per_blo
     def ours(count, **settings):
         def call():
             run = game.simulate(count, seed=1, **settings)
-            return run._totals.wins, run._totals.length - opening * count
+            return run._totals.endings[sq.Outcome.WIN], run._totals.length - opening * count
 
         return entry(count, call)
 
@@ -114,9 +116,8 @@ def simulation(name, game, trials, peer, win, mean_draws, targets, draws_per_blo
     def generator_alone():
         blocks = np.ceil((sample.lengths - opening) / draws_per_block).mean()
         games = 2**23 / blocks * (sample.lengths.mean() - opening) / mean_draws
-        return Entry(
-            lambda: stream._generate(2**23), lambda answer: answer is None, lambda _: games
-        )
+        last = reference_stream.block(1, 0, 2**23 - 1)
+        return Entry(lambda: stream._generate(2**23), lambda got: got == last, lambda _: games)
 
     entries = {
         REFERENCE: lambda: ours(max(trials // 1500, 1), backend="reference", threads=1),

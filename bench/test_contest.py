@@ -1,4 +1,4 @@
-"""Whole processes, from start to exit."""
+"""Integer processes, from start to exit."""
 
 import os
 import shutil
@@ -57,7 +57,8 @@ def solver(command, cases=5000, compile=None):
 
 
 def interpreter(code):
-    return Entry(lambda: run([sys.executable, "-c", code]), lambda output: not output)
+    command = [sys.executable, "-c", f"{code}; print(__name__)"]
+    return Entry(lambda: run(command), lambda output: output.split() == [b"__main__"])
 
 
 test_speed = race(

@@ -1,4 +1,4 @@
-"""Back to Square 1: the mean, its rounding, and simulation."""
+"""Back to Square 1: the mean, its rounding, and simulation. turns.pyx has the distribution."""
 
 from cpython.buffer cimport (
     PyBUF_FORMAT, PyBUF_STRIDES, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
@@ -7,25 +7,22 @@ from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.math cimport NAN, ldexp
-from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
+from libc.math cimport NAN
 from libc.string cimport strcmp
 
-from .rounding cimport round_if_certain
-from .simd cimport PADDING, Game, kernels
-from .stream cimport tally
+from .simd cimport kernels
 
 from array import array
 
-MAX_EXACT_BITS = 2**20
+from . import stream
+from .simulation import Walk
+from .turns import chances, quantiles, variance  # no-cython-lint
 
 cdef object ONE = 1  # the only valid int, of which CPython keeps a single copy
 
 cdef enum:
     # Letting go of the GIL costs more than the mean of a board shorter than this.
     LONG_BOARD = 16384
-    # From this many turns between setbacks, scanning one game beats a gather for each turn.
-    LONG_ATTEMPT = 24
 
 
 cdef double mean_of_list(probabilities) except? -1:
@@ -85,11 +82,6 @@ def expected_turns_by_row(const double[:, ::1] boards):
     return means.base
 
 
-def certain_rounding(double mean, Py_ssize_t squares):
-    """The integer nearest to the true mean, if a float mean is close enough to tell."""
-    return round_if_certain(mean, squares) or None
-
-
 cdef tuple compose(probabilities, Py_ssize_t start, Py_ssize_t stop):
     """Integers (a, b, c) such that these squares turn a mean E into (a E + b) / c."""
     if stop - start == 1:
@@ -106,16 +98,7 @@ def rounded_turns(probabilities):
     return (2 * (a + b) + c) // (2 * c)
 
 
-def simulate(thresholds, seed, trials, per_game, heartbeat):
-    cdef Game game
-    cdef uint32_t[::1] highest = array("I", [0]) * (len(thresholds) + 2 + PADDING)
-    cdef Py_ssize_t square
-    cdef uint64_t threshold
-    cdef double reach = 1, turns_per_attempt = 0
-    for square, threshold in enumerate(thresholds, 1):
-        highest[square] = threshold - 1
-        turns_per_attempt += reach
-        reach *= ldexp(threshold, -32)
-    game.start, game.goal, game.opening, game.max_draws = 1, len(thresholds) + 1, 1, UINT64_MAX
-    game.highest, game.long_attempts = &highest[0], turns_per_attempt >= LONG_ATTEMPT
-    return tally(kernels().simulate_board, &game, seed, trials, per_game, heartbeat)
+def walk(probabilities):
+    """The reference's `play`, for the kernels."""
+    highest = array("I", [0, *[stream.threshold(p) - 1 for p in probabilities]])
+    return Walk(b"board", highest, 1, len(probabilities), opening=1)

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
+from types import ModuleType
 
-def read_number(text: bytes) -> Fraction | str: ...
-def solve(chunks: Iterable[bytes]) -> Iterator[int | tuple[str, int, bytes, int, int]]: ...
+def answers(
+    chunks: Iterable[bytes], limits: ModuleType
+) -> Iterator[int | tuple[str, int, str, int, int]]: ...

@@ -5,17 +5,15 @@ Words go to the first of three readers that can take them: the kernel for plain 
 kept. The few cases that floats cannot round are read again, exactly, from their text.
 """
 
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from libc.stdint cimport uint64_t
+from libc.math cimport fabs, floor, ldexp
+from libc.stdint cimport int64_t, uint64_t
 
-from .rounding cimport round_if_certain
 from .simd cimport kernels
 
-cdef enum:
-    MAX_SQUARES = 1000000
-    MAX_WORD = 4000
-    MAX_EXPONENT = 10000
-
+# A comma is a decimal point only in a word that is otherwise one number without a point.
+cdef bytes COMMAS = rb"(?<!\S)([+-]?\d+,\d+(?:[eE][+-]?\d+)?%?)(?=,*(?!\S))|,"
 cdef double[23] TEN_TO = [float(10**power) for power in range(23)]
 
 
@@ -41,8 +39,6 @@ cdef double estimate(const char *at, const char *end) noexcept:
     cdef uint64_t value = 0, first_digit_place = 0
     cdef int decimals = 0, exponent = 0
     cdef bint past_point = False, inexact = False
-    if end - at > MAX_WORD:
-        return 0
     while at < end:
         if is_digit(at[0]) and value < 10**18:
             value = value * 10 + (at[0] - c"0")
@@ -68,12 +64,26 @@ cdef double estimate(const char *at, const char *end) noexcept:
     return value / TEN_TO[min(decimals, 22)] / TEN_TO[max(decimals - 22, 0)]
 
 
-cpdef read_number(bytes text):
+cdef bytes blank_commas(bytes chunk):
+    if b"," in chunk:
+        chunk = chunk.replace(b", ", b" ")  # the common case, many times quicker this way
+    if b"," in chunk:
+        import re
+
+        chunk = re.sub(COMMAS, lambda match: match[1] or b" ", chunk)
+    return chunk
+
+
+cdef int64_t certain_rounding(double mean, Py_ssize_t squares) noexcept:
+    """As the board's function of this name, with 0 for None."""
+    cdef double error = ldexp(mean * squares, -50)
+    return <int64_t>(mean + 0.5) if error < 0.5 and fabs(mean - floor(mean) - 0.5) > error else 0
+
+
+cdef object read_number(bytes text, limits):
     """The value that a word spells, or what is wrong with it."""
     from fractions import Fraction
 
-    if len(text) > MAX_WORD:
-        return "too long"
     sign = -1 if text.startswith(b"-") else 1
     if text.startswith((b"+", b"-")):
         text = text[1:]
@@ -88,16 +98,19 @@ cpdef read_number(bytes text):
         return "not a number"
     if e and not is_integer(exponent, <const char *>exponent + len(exponent)):
         return "not a number"
-    if abs(int(exponent or 0)) > MAX_EXPONENT:
+    if abs(int(exponent or 0)) > limits.MAX_EXPONENT:
         return "exponent too large"
     power = int(exponent or 0) - len(decimals) - 2 * text.endswith(b"%")
     return Fraction(sign * int(whole + decimals) * 10**max(power, 0), 10**max(-power, 0))
 
 
+@cython.internal
+@cython.final
 cdef class Reader:
     """A place in the text, and the case that is being read."""
 
-    cdef object chunks
+    cdef object chunks, limits
+    cdef Py_ssize_t longest_word
     cdef bytes chunk
     cdef const char *at
     cdef const char *end
@@ -110,7 +123,8 @@ cdef class Reader:
     cdef const char *case_start  # in this chunk, or NULL between cases
     cdef list case_text  # from earlier chunks
 
-    def __init__(self, chunks):
+    def __init__(self, chunks, limits):
+        self.limits, self.longest_word = limits, limits.MAX_NUMBER_CHARACTERS
         self.chunks, self.case_text, self.line, self.ends_line = iter(chunks), [], 1, True
 
     def __dealloc__(self):
@@ -122,6 +136,7 @@ cdef class Reader:
         self.chunk = next(self.chunks, None)
         if self.chunk is None:
             return False
+        self.chunk = blank_commas(self.chunk)
         self.at = self.chunk
         self.end = self.at + len(self.chunk)
         if self.case_start != NULL:
@@ -156,18 +171,18 @@ cdef class Reader:
         return is_integer(self.word, self.word + self.length)
 
     cdef tuple notice(self, str cause, bint about_word=True):
-        word = self.word[:self.length] if about_word else b""
+        word = self.word[:self.length].decode() if about_word else ""
         return cause, self.word_line, word, self.squares, self.found
 
     cdef str read_squares(self):
         """Starts a case with the latest word as its n, or says what is wrong."""
         self.squares = self.found = 0
-        if self.length > MAX_WORD:
+        if self.length > self.longest_word:
             return "too long"
         if not self.word_is_integer():
             return "n not whole"
         squares = int(self.word[:self.length])
-        if not 0 <= squares <= MAX_SQUARES:
+        if not 0 <= squares <= self.limits.MAX_SQUARES:
             return "n out of range"
         self.squares = squares
         if self.squares > self.capacity:
@@ -179,12 +194,14 @@ cdef class Reader:
 
     cdef str read_probability(self):
         """Adds the latest word to the case, or says what is wrong."""
+        if self.length > self.longest_word:
+            return "too long"
         if self.starts_line and self.ends_line and self.word_is_integer():
             if self.found or self.squares != 2 and self.word[:self.length] != b"1":
                 return "too few"
         cdef double value = estimate(self.word, self.word + self.length)
         if value == 0:
-            number = read_number(self.word[:self.length])
+            number = read_number(self.word[:self.length], self.limits)
             if isinstance(number, str):
                 return number
             if not 0 < number <= 1:
@@ -216,16 +233,16 @@ cdef class Reader:
         return None
 
     cdef object round_exactly(self):
-        from .board import MAX_EXACT_BITS, rounded_turns
+        from .board import rounded_turns
 
         text = b" ".join([*self.case_text, self.case_start[:self.at - self.case_start]])
         known, probabilities, bits = {}, [], 0
         for word in text.split():
             if word not in known:
-                known[word] = read_number(word)
+                known[word] = read_number(word, self.limits)
             probabilities.append(known[word])
             bits += known[word].denominator.bit_length()
-            if bits > MAX_EXACT_BITS:
+            if bits > self.limits.MAX_EXACT_BITS:
                 return self.notice("too much work", False)
         return rounded_turns(probabilities)
 
@@ -237,7 +254,7 @@ cdef class Reader:
         if answer is not None:
             return answer
         mean = kernels().expected_turns(self.values, self.found)
-        answer = round_if_certain(mean, self.squares) or self.round_exactly()
+        answer = certain_rounding(mean, self.squares) or self.round_exactly()
         self.case_start = NULL
         self.case_text.clear()
 
@@ -249,9 +266,12 @@ cdef class Reader:
         return answer
 
 
-def solve(chunks):
-    """The answer to each case, up to the end or the first fault."""
-    cdef Reader reader = Reader(chunks)
+def answers(chunks, limits):
+    """The answer to each case, up to the end or the first fault.
+
+    Each chunk ends with a line break, or between two words. The last ends with a line break.
+    """
+    cdef Reader reader = Reader(chunks, limits)
     while reader.find_word():
         reader.take_word()
         cause = reader.read_squares()

@@ -1,17 +1,10 @@
+from collections.abc import Mapping
 from fractions import Fraction
 
-from .stream import _Heartbeat, _Totals
+from .simulation import Walk
 
-def odds(
-    stake: int, goal: int, p: Fraction, max_bets: int | None
+def final_money(
+    stake: int, goal: int, p: Fraction | float, max_bets: int | None
 ) -> tuple[dict[int, float], float]: ...
-def simulate(
-    stake: int,
-    goal: int,
-    p: Fraction,
-    max_bets: int | None,
-    seed: int,
-    trials: range,
-    per_game: bool,
-    heartbeat: _Heartbeat,
-) -> _Totals: ...
+def odds(goal: int, chances: Mapping[int, float]) -> dict[str, float | None]: ...
+def walk(stake: int, goal: int, p: Fraction, max_bets: int | None) -> Walk: ...

@@ -4,10 +4,13 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport M_PI, exp, expm1, fabs, ldexp, log, log1p, sin, sqrt
 from libc.stdint cimport int64_t
 
-from .simd cimport PADDING, Game, kernels
-from .stream cimport tally
+from .simd cimport PADDING, kernels
 
 from array import array
+from math import fsum
+
+from . import stream
+from .simulation import Walk
 
 # Chances are carried times 2^SCALE, and dropped below 10^-330. So none is ever subnormal, and
 # what is dropped cannot show in any result that a float can hold.
@@ -65,7 +68,7 @@ cdef double mean_bets(double behind, double ahead, Coin coin) noexcept nogil:
 
 
 cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
-    """Follows the law of the money bet by bet. Only every other amount is possible at a time."""
+    """Follows the money bet by bet. Only every other amount is possible at a time."""
     # Hoeffding: beyond 19.5 sqrt(bets) wins from the mean, every chance is negligible.
     cdef Py_ssize_t room = min(goal // 2, max_bets, <int64_t>(40 * sqrt(max_bets))) + 2 * PADDING
     cdef double[::1] memory = array("d", [0]) * (2 * room)
@@ -109,7 +112,7 @@ cdef double wave(int k, int64_t money, int64_t goal) noexcept:
 
 
 cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
-    """The law after at least goal^2 / 4 bets, from the walk's eigenvectors, which are sines.
+    """The money after at least goal^2 / 4 bets, from the walk's eigenvectors, which are sines.
 
     By then wave k is down to e^(-1.2 (k^2 - 1)) of the first, so eight are plenty and they do not
     cancel. The games still going are then taken out of the odds with no limit. They make up at
@@ -144,7 +147,7 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     return chances | {0: max(lose, 0), goal: max(win, 0)}, bets
 
 
-def odds(stake, goal, p, max_bets):
+def final_money(stake, goal, p, max_bets):
     """The chance of each final amount of money, and the mean number of bets."""
     if not 0 < stake < goal:
         return {stake: 1.0}, 0.0
@@ -157,12 +160,26 @@ def odds(stake, goal, p, max_bets):
     return step_through(stake, goal, coin, max_bets)
 
 
-def simulate(stake, goal, p, max_bets, seed, trials, per_game, heartbeat):
-    cdef Game game
-    up, total = p.as_integer_ratio()
-    game.threshold, game.fair = ((up << 33) + total) // (2 * total), total == 2
-    game.opening, game.max_draws = 0, 2**63 if max_bets is None else max_bets
+def odds(goal, chances):
+    """What the chances of each final amount add up to."""
+    midway = [money for money in chances if 0 < money < goal]
+    timeout = fsum([chances[money] for money in midway])
+    money_left = fsum([money * chances[money] for money in midway])
+    return {
+        "win": chances.get(goal, 0.0),
+        "lose": chances.get(0, 0.0) if goal else 0.0,
+        "timeout": timeout,
+        "expected_money": goal * chances.get(goal, 0.0) + money_left,
+        "money_if_timeout": money_left / timeout if timeout else None,
+    }
+
+
+def walk(stake, goal, p, max_bets):
+    """The reference's `play`, for the kernels."""
+    below = stream.threshold(p)
+    rules = array("I", [p.denominator == 2, below > 0, max(below - 1, 0)])
     # An end that is out of reach may as well be just out of reach, which lets it fit a lane.
-    game.start = min(stake, game.max_draws + 1)
-    game.goal = game.start + min(goal - stake, game.max_draws + 1)
-    return tally(kernels().simulate_gambler, &game, seed, trials, per_game, heartbeat)
+    distance = goal if max_bets is None else max_bets + 1
+    start = min(stake, distance) if goal else 1  # with a goal of 0, the game is won
+    playing = start + min(goal - stake, distance) - 1
+    return Walk(b"gambler", rules, start, playing, max_draws=max_bets, offset=stake - start)

@@ -1,15 +1,49 @@
 """The promo game: odds in floats, and simulation."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport UINT64_MAX
-
-from .simd cimport Game, kernels
-from .stream cimport tally
+from libc.math cimport fma, ldexp
 
 from array import array
 
+from .simulation import Walk
 
-def odds(Py_ssize_t cells, Py_ssize_t prizes, Py_ssize_t red_cards, Py_ssize_t need):
+# Chances are carried times 2^SCALE, so that the low half of a Wide is never subnormal while the
+# result is a float.
+cdef int SCALE = 200
+
+
+cdef struct Wide:
+    double high, low  # their sum has about 32 digits
+
+
+cdef Wide plus(Wide a, Wide b) noexcept:
+    cdef double high = a.high + b.high, from_b = high - a.high
+    cdef double low = (a.high - (high - from_b)) + (b.high - from_b) + a.low + b.low
+    return Wide(high + low, low - ((high + low) - high))
+
+
+cdef Wide times_ratio(Wide a, double top, double bottom) noexcept:
+    cdef double product = a.high * top, high = product / bottom
+    cdef double rest = fma(-high, bottom, product) + fma(a.high, top, -product) + a.low * top
+    return plus(Wide(high, 0), Wide(rest / bottom, 0))
+
+
+def odds(double cells, double prizes, double red_cards, Py_ssize_t need):
+    """The chances of winning and of losing, and the mean number of moves, each rounded once."""
+    cdef Wide one = Wide(ldexp(1, SCALE), 0), playing = one, rounds = Wide(0, 0)
+    cdef Py_ssize_t found
+    for found in range(need):
+        rounds = plus(rounds, playing)
+        playing = times_ratio(playing, prizes - found, prizes - found + red_cards)
+        if playing.high < 1e-270:
+            playing = Wide(0, 0)
+            break
+    lose = plus(one, Wide(-playing.high, -playing.low))
+    moves = times_ratio(rounds, cells + 1, prizes + red_cards + 1)
+    return ldexp(playing.high, -SCALE), ldexp(lose.high, -SCALE), ldexp(moves.high, -SCALE)
+
+
+def endings(Py_ssize_t cells, Py_ssize_t prizes, Py_ssize_t red_cards, Py_ssize_t need):
     """The chance of winning on each move, and the chance of losing on it."""
     cdef Py_ssize_t turned, found, blanks = cells - prizes - red_cards
     cdef double[::1] playing = array("d", [1] + [0] * need)
@@ -29,8 +63,17 @@ def odds(Py_ssize_t cells, Py_ssize_t prizes, Py_ssize_t red_cards, Py_ssize_t n
     return wins, losses
 
 
-def simulate(cells, prizes, red_cards, need, seed, trials, per_game, heartbeat):
-    cdef Game game
-    game.start, game.goal, game.opening, game.max_draws = 1, need + 1, 0, UINT64_MAX
-    game.cells, game.prizes, game.red_cards = cells, prizes, red_cards
-    return tally(kernels().simulate_promo, &game, seed, trials, per_game, heartbeat)
+class _Deck(Walk):
+    def replay(self, seed, trial, most):
+        """A prize raises the state, and a red card takes it to 0."""
+        cdef long state, before = 1
+        cards = []
+        for state in Walk.replay(self, seed, trial, most):
+            cards.append("red" if state == 0 else "prize" if state > before else "blank")
+            before = state
+        return tuple(cards)
+
+
+def walk(cells, prizes, red_cards, need):
+    """The reference's `play`, for the kernels."""
+    return _Deck(b"promo", array("I", [cells, prizes, red_cards]), 1, need)

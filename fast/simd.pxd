@@ -1,33 +1,35 @@
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "api.h" nogil:
     enum: PADDING
 
     ctypedef struct Game:
-        uint64_t start, goal, max_draws, opening, threshold
-        bint fair
-        const uint32_t *highest
-        bint long_attempts
-        uint32_t cells, prizes, red_cards
+        uint64_t start, playing, endings, max_draws, opening
+        const uint32_t *rules
 
     ctypedef struct Uint128:
         uint64_t low, high
 
     ctypedef struct Totals:
-        uint64_t wins, losses, timeouts, length, shortest, longest
-        int64_t gain
-        Uint128 length_squares, gain_squares
+        uint64_t *endings
+        uint64_t length, shortest, longest
+        int64_t score
+        Uint128 length_squares, score_squares
 
     ctypedef struct Run:
         uint64_t seed, first_trial, trials
-        int64_t *gains
-        int64_t *lengths
+        int32_t *ending
+        int64_t *length
+        int64_t *score
+        uint64_t *path
         int (*should_stop)(void *) noexcept nogil
         void *context
         Totals totals
 
-    ctypedef void (*Simulation)(const Game *, Run *) noexcept nogil
+    ctypedef struct Simulation:
+        const char *name
+        void (*simulate)(const Game *, Run *) noexcept nogil
 
     ctypedef struct Kernels:
         const char *name
@@ -36,7 +38,7 @@ cdef extern from "api.h" nogil:
         double (*dot)(const double *, const double *, size_t) noexcept nogil
         void (*blend)(const double *, double *, size_t, double, double) noexcept nogil
         void (*words)(uint64_t, uint64_t, uint64_t, size_t, uint32_t *) noexcept nogil
-        Simulation simulate_board, simulate_gambler, simulate_promo
+        const Simulation *games
 
     const Kernels **supported_kernels()
 

@@ -4,17 +4,18 @@ The first turn puts the player on square 1. From square i, a turn moves on to sq
 probability p(i), and otherwise back to square 1. The game ends on the last square.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from itertools import accumulate, count, repeat
 from math import floor
-from typing import cast
+from operator import mul
+from typing import TypeVar, cast
 
-from .arithmetic import Number
-from .stream import Heartbeat, Totals, tally
+from .stream import threshold
 
-# Exact arithmetic is refused past this many bits in all the denominators of a board.
-MAX_EXACT_BITS = 2**20
+Number = TypeVar("Number", Fraction, Decimal, float)
 
 
 def expected_turns(probabilities: Iterable[Number]) -> Number:
@@ -32,24 +33,6 @@ def expected_turns(probabilities: Iterable[Number]) -> Number:
     return turns
 
 
-def expected_turns_by_row(boards: Iterable[Iterable[float]]) -> list[float]:
-    return [float(expected_turns(map(float, board))) for board in boards]
-
-
-def certain_rounding(mean: float, squares: int) -> int | None:
-    """The integer nearest to the true mean, if a float mean is close enough to tell.
-
-    A square adds at most six roundings of 2^-53 to the relative error; this allows for eight.
-
-    >>> certain_rounding(13.0, 3), certain_rounding(1563.4999999999998, 2)
-    (13, None)
-    """
-    error = mean * squares * 2.0**-50
-    if error < 0.5 and abs(mean % 1 - 0.5) > error:
-        return floor(mean + 0.5)
-    return None
-
-
 def rounded_turns(probabilities: Sequence[Fraction]) -> int:
     """The exact mean, rounded to the nearest integer, halves up.
 
@@ -59,17 +42,74 @@ def rounded_turns(probabilities: Sequence[Fraction]) -> int:
     return floor(expected_turns(probabilities) + Fraction(1, 2))
 
 
-def play(thresholds: Sequence[int], words: Iterator[int]) -> Iterator[int]:
+def variance(probabilities: Iterable[Number]) -> Number:
+    """Reaching the next square takes a geometric number of independent attempts.
+
+    >>> variance([Fraction(1, 2), Fraction(1, 4)])
+    Fraction(116, 1)
+    """
+    mean = variance = cast(Number, 0)  # of the turns after the first
+    for p in probabilities:
+        attempt = mean + 1
+        mean, variance = attempt / p, variance / p + attempt * attempt * (1 - p) / (p * p)
+    return variance
+
+
+def endings(probabilities: Iterable[Number]) -> Iterator[Number]:
+    """The chance that the game ends on turn 1, on turn 2, and so on for ever.
+
+    To stand on square 1 now, the player stood there j turns ago and has just failed on square j.
+    To finish, the player stands there and then never fails.
+    """
+    clear_run = cast(Number, 1)
+    setbacks = []
+    for p in probabilities:
+        setbacks.append(clear_run * (1 - p))
+        clear_run *= p
+    yield from repeat(0 * clear_run, len(setbacks))
+    standing, earlier = cast(Number, 1), deque[Number](maxlen=len(setbacks))
+    while True:
+        yield standing * clear_run
+        earlier.appendleft(standing)
+        standing = sum(map(mul, setbacks, earlier), 0 * standing)
+
+
+def chances(
+    probabilities: Iterable[Number], turns: Iterable[int]
+) -> tuple[list[Number], list[Number]]:
+    """The chances that the game ends on each of the increasing turns, and by each.
+
+    >>> chances([Fraction(1, 2), Fraction(1, 4)], [4])
+    ([Fraction(1, 16)], [Fraction(3, 16)])
+    """
+    later = endings(probabilities)
+    now, on_turns, by_turns = 0, [], []
+    on_turn = by_turn = cast(Number, 0)
+    for turn in turns:
+        while now < turn:
+            now, on_turn = now + 1, next(later)
+            by_turn += on_turn
+        on_turns.append(on_turn)
+        by_turns.append(by_turn)
+    return on_turns, by_turns
+
+
+def quantiles(probabilities: Iterable[Number], levels: Iterable[Number]) -> list[int]:
+    """For each of the increasing levels, the first turn by which the game is that likely over."""
+    later = zip(count(1), accumulate(endings(probabilities)))
+    turn, by_turn = next(later)
+    turns = []
+    for level in levels:
+        while by_turn < level:
+            turn, by_turn = next(later)
+        turns.append(turn)
+    return turns
+
+
+def play(probabilities: Sequence[Fraction], words: Iterator[int]) -> Iterator[int]:
     """The player's square after each turn."""
     square = 1
     yield square
-    while square <= len(thresholds):
-        square = square + 1 if next(words) < thresholds[square - 1] else 1
+    while square <= len(probabilities):
+        square = square + 1 if next(words) < threshold(probabilities[square - 1]) else 1
         yield square
-
-
-def simulate(
-    thresholds: Sequence[int], seed: int, trials: range, per_game: bool, heartbeat: Heartbeat
-) -> Totals:
-    last_square = len(thresholds) + 1
-    return tally(partial(play, thresholds), 1, last_square, seed, trials, per_game, heartbeat)

@@ -1,132 +1,107 @@
-"""The contest's input: cases of n and then n - 1 probabilities, ended by 0.
+r"""The contest's input: cases of n and then n - 1 probabilities, ended by 0.
 
-Line breaks are free, except where they reveal a miscount. docs/commands.md has the rules.
+Line breaks are free, except where they reveal a miscount. A case's answer is `board.rounded_turns`.
+
+>>> text = "3\n0.5, 1/4\n2\n0,4\n0\n"
+>>> [[str(p) for p in case] for case in cases(words(split(text)))]
+[['1/2', '1/4'], ['2/5']]
 """
 
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import NamedTuple
 
-from .arithmetic import to_float
-from .board import MAX_EXACT_BITS, certain_rounding, expected_turns, rounded_turns
-
-MAX_SQUARES = 10**6
-MAX_WORD = 4000
-MAX_EXPONENT = 10_000
-
-# Something to tell the user: what happened, the line, the word, the n of the case, and how many
-# of its probabilities had been read. Nothing follows a notice other than "end".
-Notice = tuple[str, int, bytes, int, int]
-
-INTEGER = re.compile(rb"[+-]?\d+")
-FRACTION = re.compile(rb"[+-]?\d+/0*[1-9]\d*")
-DECIMAL = re.compile(rb"([+-]?(?:\d+,\d+|\d+(?:\.\d*)?|\.\d+)(?:[eE]([+-]?\d+))?)(%?)")
+INTEGER = re.compile(r"[+-]?[0-9]+")
+FRACTION = re.compile(r"([+-]?[0-9]+)/(0*[1-9][0-9]*)")
+DECIMAL = re.compile(r"([+-]?(?:\d+,\d+|\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)(%?)", re.ASCII)
 
 
 class Word(NamedTuple):
-    text: bytes
+    text: str
     line: int
     starts_line: bool
-    following: bytes | None  # on the same line
+    following: str | None  # on the same line
 
     @property
     def alone(self) -> bool:
         return self.starts_line and self.following is None
 
 
-def split(chunks: Iterable[bytes]) -> Iterator[Word]:
-    """The words of a text that ends with a line break.
+class Fault(Exception):
+    """What is wrong, the line, the word, the case's n, and how many probabilities it has so far."""
 
-    Each chunk ends with a line break too, or between two words of one line.
+
+def split(text: str) -> Iterator[str]:
+    """The words and the line breaks. Blanks, semicolons and commas separate words.
+
+    But a comma is a decimal point in a word that is otherwise one number without a point.
+
+    >>> list(split("0,5, 0.5,0.25;1"))
+    ['0,5', '0.5', '0.25', '1']
     """
+    for piece in re.findall(r"\n|[^\s;]+", text, re.ASCII):
+        if DECIMAL.fullmatch(number := piece.rstrip(",")):
+            yield number
+        else:
+            yield from filter(None, piece.split(","))
+
+
+def words(pieces: Iterable[str]) -> Iterator[Word]:
+    """The words among what `split` gives, each with its place on its line."""
     line, starts_line, held = 1, True, None
-    for chunk in chunks:
-        for text in re.findall(rb"\n|\S+", chunk):
-            following = None if text == b"\n" else text
-            if held:
-                yield Word(held, line, starts_line, following)
-            line, starts_line, held = line + (following is None), held is None, following
+    for piece in chain(pieces, ["\n"]):
+        following = None if piece == "\n" else piece
+        if held:
+            yield Word(held, line, starts_line, following)
+        line, starts_line, held = line + (following is None), held is None, following
 
 
-def read_number(text: bytes) -> Fraction | str:
-    """The value that a word spells, or what is wrong with it.
+def read_number(text: str) -> Fraction | None:
+    """The value that a word spells, if any.
 
-    >>> [str(read_number(text)) for text in b"0.5 5e-1 1/2 50% 0,5 half".split()]
-    ['1/2', '1/2', '1/2', '1/2', '1/2', 'not a number']
+    >>> [str(read_number(text)) for text in "0.5 5e-1 1/2 50% 0,5 half".split()]
+    ['1/2', '1/2', '1/2', '1/2', '1/2', 'None']
     """
-    if len(text) > MAX_WORD:
-        return "too long"
-    if FRACTION.fullmatch(text):
-        return Fraction(text.decode())
-    if not (match := DECIMAL.fullmatch(text)):
-        return "not a number"
-    digits, exponent, percent = match.groups()
-    if abs(int(exponent or 0)) > MAX_EXPONENT:
-        return "exponent too large"
-    return Fraction(digits.decode().replace(",", ".")) / (100 if percent else 1)
+    if match := FRACTION.fullmatch(text):
+        return Fraction(Decimal(match[1])) / Fraction(Decimal(match[2]))
+    if match := DECIMAL.fullmatch(text):
+        return Fraction(Decimal(match[1].replace(",", "."))) / (100 if match[2] else 1)
+    return None
 
 
-def read_squares(text: bytes) -> int | str:
-    """The n that a word spells, or what is wrong with it."""
-    if len(text) > MAX_WORD:
-        return "too long"
-    if not INTEGER.fullmatch(text):
-        return "n not whole"
-    return int(text) if 0 <= int(text) <= MAX_SQUARES else "n out of range"
-
-
-def read_probability(word: Word, squares: int, found: int) -> Fraction | str:
-    """The next probability of a case, or what is wrong with it."""
-    # An integer on a line of its own looks like the next case's n. It is taken as a probability
-    # only right after this case's n, and then only if it must be one or can be one.
-    may_be_alone = found == 0 and (squares == 2 or word.text == b"1")
-    if word.alone and INTEGER.fullmatch(word.text) and not may_be_alone:
-        return "too few"
-    value = read_number(word.text)
-    return value if isinstance(value, str) or 0 < value <= 1 else "p out of range"
-
-
-def answer_case(head: Word, squares: int, words: Iterator[Word]) -> int | Notice:
-    """Reads the probabilities that follow an n, and rounds their mean."""
-    probabilities: list[Fraction] = []
-    last = head
+def read_case(head: Word, squares: int, words: Iterator[Word]) -> list[Fraction]:
+    """The probabilities that follow an n."""
+    probabilities, last = [], head
     for found in range(squares - 1):
         if (word := next(words, None)) is None:
-            return "too few", last.line, b"", squares, found
-        value = read_probability(word, squares, found)
-        if isinstance(value, str):
-            return value, word.line, word.text, squares, found
+            raise Fault("too few", last.line, "", squares, found)
+        # An integer on a line of its own looks like the next case's n. It is taken as a probability
+        # only right after this case's n, and then only if it must be one or can be one.
+        may_be_alone = found == 0 and (squares == 2 or word.text == "1")
+        if word.alone and INTEGER.fullmatch(word.text) and not may_be_alone:
+            raise Fault("too few", word.line, word.text, squares, found)
+        if (value := read_number(word.text)) is None:
+            raise Fault("not a number", word.line, word.text, squares, found)
+        if not 0 < value <= 1:
+            raise Fault("p out of range", word.line, word.text, squares, found)
         probabilities.append(value)
         last = word
     # Where n has a line to itself, so must the next n.
     if last.following and (head.alone or not INTEGER.fullmatch(last.following)):
-        return "too many", last.line, last.following, squares, squares - 1
-
-    if answer := certain_rounding(expected_turns(map(to_float, probabilities)), squares):
-        return answer
-    if sum(p.denominator.bit_length() for p in probabilities) > MAX_EXACT_BITS:
-        return "too much work", last.line, b"", squares, squares - 1
-    return rounded_turns(probabilities)
+        raise Fault("too many", last.line, last.following, squares, squares - 1)
+    return probabilities
 
 
-def solve(chunks: Iterable[bytes]) -> Iterator[int | Notice]:
-    r"""The answer to each case, up to the end or the first fault.
-
-    >>> list(solve([b"3\n0.5 0.25\n2\n1.5\n"]))
-    [13, ('p out of range', 4, b'1.5', 2, 0)]
-    """
-    words = split(chunks)
+def cases(words: Iterator[Word]) -> Iterator[list[Fraction]]:
+    """Each case's probabilities, up to a 0 in place of n or the end of the words."""
     for head in words:
-        squares = read_squares(head.text)
-        if isinstance(squares, str):
-            yield squares, head.line, head.text, 0, 0
-            return
+        if not INTEGER.fullmatch(head.text):
+            raise Fault("n not whole", head.line, head.text, 0, 0)
+        if (squares := int(Decimal(head.text))) < 0:
+            raise Fault("n out of range", head.line, head.text, 0, 0)
         if squares == 0:
-            yield "end", head.line, b"", 0, 0
-            if extra := next(words, None):
-                yield "after the end", extra.line, extra.text, 0, 0
             return
-        yield (answer := answer_case(head, squares, words))
-        if not isinstance(answer, int):
-            return
+        yield read_case(head, squares, words)

@@ -1,28 +1,34 @@
 """Gambler's ruin.
 
 Start with `stake` dollars and bet one at a time, winning with chance p. The game is lost at $0,
-won at `goal`, and out of time after `max_bets` bets. The odds are a pair: the chance of each
-final amount of money, and the mean number of bets.
+won at `goal`, and out of time after `max_bets` bets.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from .arithmetic import Number, to_decimal, wide_decimals
-from .stream import Heartbeat, Totals, bits, tally, threshold
+from .stream import bits, threshold
 
-Weight = TypeVar("Weight", int, Decimal)
+Number = TypeVar("Number", Fraction, Decimal, float)
 
 
-def unlimited_odds(stake: int, goal: int, p: Number) -> tuple[dict[int, Number], Number]:
+def final_money(
+    stake: int, goal: int, p: Number, max_bets: int | None
+) -> tuple[dict[int, Number], Number]:
+    """The chance of ending with each amount of money, and the mean number of bets."""
+    if max_bets is None:
+        return without_limit(stake, goal, p)
+    return with_limit(stake, goal, p, max_bets)
+
+
+def without_limit(stake: int, goal: int, p: Number) -> tuple[dict[int, Number], Number]:
     """The textbook formulas, arranged so that every power is of a ratio below 1.
 
-    >>> unlimited_odds(5, 25, Fraction(1, 2))
+    >>> without_limit(5, 25, Fraction(1, 2))
     ({0: Fraction(4, 5), 25: Fraction(1, 5)}, Fraction(100, 1))
     """
     q, one = 1 - p, type(p)(1)
@@ -32,7 +38,7 @@ def unlimited_odds(stake: int, goal: int, p: Number) -> tuple[dict[int, Number],
         chances = {0: one * (goal - stake) / goal, goal: one * stake / goal}
         return chances, one * stake * (goal - stake)
     if p < q:  # the house's view of the same game
-        mirrored, bets = unlimited_odds(goal - stake, goal, q)
+        mirrored, bets = without_limit(goal - stake, goal, q)
         return {0: mirrored[goal], goal: mirrored[0]}, bets
     ratio = q / p
     win = (1 - ratio**stake) / (1 - ratio**goal)
@@ -40,20 +46,15 @@ def unlimited_odds(stake: int, goal: int, p: Number) -> tuple[dict[int, Number],
     return {0: lose, goal: win}, (goal * win - stake) / (p - q)
 
 
-def weigh_endings(
-    stake: int, goal: int, up: Weight, down: Weight, max_bets: int
-) -> tuple[dict[int, Weight], Weight]:
-    """The odds under a bet limit, if a won bet has weight `up` and a lost one `down`.
-
-    Both results are still to be divided by the total weight. Exact odds use whole numbers for
-    weights, which spares a common divisor at every step.
-    """
-    weights = {stake: type(up)(1)}
+def with_limit(stake: int, goal: int, p: Number, max_bets: int) -> tuple[dict[int, Number], Number]:
+    """Follows the money bet by bet. At p = 2/5, a won bet has weight 2 and a lost one 3."""
+    up, down = (p.numerator, p.denominator - p.numerator) if isinstance(p, Fraction) else (p, 1 - p)
+    weights: dict[int, Any] = {stake: 1}
     bets = 0 * up
     for _ in range(max_bets):
         if weights.keys() <= {0, goal}:
             break
-        after: dict[int, Weight] = defaultdict(type(up))
+        after: dict[int, Any] = defaultdict(int)
         for money, weight in weights.items():
             if 0 < money < goal:
                 after[money + 1] += weight * up
@@ -62,29 +63,27 @@ def weigh_endings(
             else:
                 after[money] += weight * (up + down)
         weights, bets = after, bets * (up + down)
-    return weights, bets
+    total = type(p)(sum(weights.values()))
+    return {money: weight / total for money, weight in weights.items()}, bets / total
 
 
-def exact_odds(
-    stake: int, goal: int, p: Fraction, max_bets: int | None
-) -> tuple[dict[int, Fraction], Fraction]:
-    if max_bets is None:
-        return unlimited_odds(stake, goal, p)
-    weights, bets = weigh_endings(stake, goal, p.numerator, p.denominator - p.numerator, max_bets)
-    total = sum(weights.values())
-    chances = {money: Fraction(weight, total) for money, weight in weights.items()}
-    return chances, Fraction(bets, total)
+def odds(goal: int, chances: Mapping[int, Number]) -> dict[str, Number | None]:
+    """What the chances of each final amount add up to. A stake of 0 with a goal of 0 is a win.
 
-
-def odds(
-    stake: int, goal: int, p: Fraction, max_bets: int | None
-) -> tuple[dict[int, float], float]:
-    with wide_decimals(p):
-        if max_bets is None:
-            chances, bets = unlimited_odds(stake, goal, to_decimal(p))
-        else:
-            chances, bets = weigh_endings(stake, goal, to_decimal(p), to_decimal(1 - p), max_bets)
-    return {money: float(chance) for money, chance in chances.items()}, float(bets)
+    >>> odds(4, {0: 0.25, 2: 0.5, 4: 0.25})
+    {'win': 0.25, 'lose': 0.25, 'timeout': 0.5, 'expected_money': 2.0, 'money_if_timeout': 2.0}
+    """
+    zero = 0 * next(iter(chances.values()))
+    midway = {money: chance for money, chance in chances.items() if 0 < money < goal}
+    timeout = sum(midway.values(), zero)
+    money_left = sum((money * chance for money, chance in midway.items()), zero)
+    return {
+        "win": chances.get(goal, zero),
+        "lose": chances.get(0, zero) if goal else zero,
+        "timeout": timeout,
+        "expected_money": goal * chances.get(goal, zero) + money_left,
+        "money_if_timeout": money_left / timeout if timeout else None,
+    }
 
 
 def play(
@@ -99,17 +98,3 @@ def play(
             return
         money += 1 if won else -1
         yield money
-
-
-def simulate(
-    stake: int,
-    goal: int,
-    p: Fraction,
-    max_bets: int | None,
-    seed: int,
-    trials: range,
-    per_game: bool,
-    heartbeat: Heartbeat,
-) -> Totals:
-    game = partial(play, stake, goal, p, max_bets)
-    return tally(game, stake, goal, seed, trials, per_game, heartbeat)

@@ -1,39 +1,42 @@
 """The promo game.
 
 Of `cells` face-down cards, `prizes` show the product and `red_cards` end the game. The player
-turns cards over at random, and wins on finding `need` prizes before any red card. The odds are
-two lists: the chance of winning on each move, and the chance of losing on it.
+turns cards over at random, and wins on finding `need` prizes before any red card.
 """
 
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
-from .arithmetic import Number
-from .stream import Heartbeat, Totals, tally
+Number = TypeVar("Number", Fraction, Decimal, float)
 
 
-def win_and_moves(
-    cells: int, prizes: int, red_cards: int, need: int, one: Number
-) -> tuple[Number, Number]:
-    """The chance of winning, and the mean number of moves.
+def odds(
+    cells: int, prizes: int, red_cards: int, need: int, *, one: Number
+) -> tuple[Number, Number, Number]:
+    """The chances of winning and of losing, and the mean number of moves, in the type of `one`.
 
     Blanks change only how long it takes: prizes and red cards come an equal mean gap apart.
 
-    >>> win_and_moves(9, 3, 1, 3, Fraction(1))
-    (Fraction(1, 4), Fraction(9, 2))
+    >>> odds(9, 3, 1, 3, one=Fraction(1))
+    (Fraction(1, 4), Fraction(3, 4), Fraction(9, 2))
     """
     gap = one * (cells + 1) / (prizes + red_cards + 1)
     playing, moves = one, 0 * one
     for found in range(need):
         moves += playing * gap
         playing = playing * (prizes - found) / (prizes - found + red_cards)
-    return playing, moves
+    return playing, 1 - playing, moves
 
 
 def endings(
-    cells: int, prizes: int, red_cards: int, need: int, one: Number
+    cells: int, prizes: int, red_cards: int, need: int, *, one: Number
 ) -> tuple[list[Number], list[Number]]:
-    """Follows, move by move, the chance of still playing with so many prizes found."""
+    """The chance of winning on each move, and the chance of losing on it.
+
+    It follows, move by move, the chance of still playing with so many prizes found.
+    """
     blanks = cells - prizes - red_cards
     playing = [one] + [0 * one] * (need - 1)
     wins, losses = [], []
@@ -47,16 +50,6 @@ def endings(
         wins.append(after.pop())
         playing = after
     return wins, losses
-
-
-def exact_odds(
-    cells: int, prizes: int, red_cards: int, need: int
-) -> tuple[list[Fraction], list[Fraction]]:
-    return endings(cells, prizes, red_cards, need, Fraction(1))
-
-
-def odds(cells: int, prizes: int, red_cards: int, need: int) -> tuple[list[float], list[float]]:
-    return endings(cells, prizes, red_cards, need, 1.0)
 
 
 def play(cells: int, prizes: int, red_cards: int, need: int, words: Iterator[int]) -> Iterator[str]:
@@ -73,23 +66,3 @@ def play(cells: int, prizes: int, red_cards: int, need: int, words: Iterator[int
             yield "prize"
         else:
             yield "blank"
-
-
-def simulate(
-    cells: int,
-    prizes: int,
-    red_cards: int,
-    need: int,
-    seed: int,
-    trials: range,
-    per_game: bool,
-    heartbeat: Heartbeat,
-) -> Totals:
-    def states(words: Iterator[int]) -> Iterator[int]:
-        """One more than the prizes found, or 0 after a red card."""
-        state = 1
-        for card in play(cells, prizes, red_cards, need, words):
-            state = 0 if card == "red" else state + (card == "prize")
-            yield state
-
-    return tally(states, 1, need + 1, seed, trials, per_game, heartbeat)

@@ -1,24 +1,14 @@
-"""The random stream, version 1, and the totals of games played on it. See docs/stream.md.
+"""The random stream, version 1. See docs/stream.md.
 
 >>> [f"{word:08x}" for word in philox(counter=0, key=0)]
 ['6627e8d5', 'e169c58d', 'bc57ac4c', '9b00dbd8']
 """
 
-from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from math import floor
 
 VERSION = 1
 WORD = 2**32
-
-# Wins, losses and timeouts; the sum, sum of squares, least and most of the games' lengths; the sum
-# and sum of squares of the timeouts' gains; then, if asked for, each game's gain and its length
-# as 64-bit integers. A gain is the final state less the first.
-Totals = tuple[int, int, int, int, int, int, int, int, int, bytes, bytes]
-
-# Called now and then during a long run, so that it can end the run by raising.
-Heartbeat = Callable[[], object]
 
 
 def philox(counter: int, key: int) -> tuple[int, int, int, int]:
@@ -33,17 +23,15 @@ def philox(counter: int, key: int) -> tuple[int, int, int, int]:
     return a, b, c, d
 
 
-def words(seed: int, trial: int, first_block: int, blocks: int) -> list[int]:
-    """The words of some consecutive blocks of one trial."""
-    counters = range(first_block, first_block + blocks)
-    return [word for block in counters for word in philox(trial << 64 | block, seed)]
+def block(seed: int, trial: int, number: int) -> tuple[int, int, int, int]:
+    """Four words of one trial. Each game of a run is a trial, and has words of its own."""
+    return philox(counter=trial << 64 | number, key=seed)
 
 
-def trial_words(seed: int, trial: int, heartbeat: Heartbeat = lambda: None) -> Iterator[int]:
+def words(seed: int, trial: int) -> Iterator[int]:
     """All the words of one trial."""
-    for block in range(2**64):
-        heartbeat()
-        yield from words(seed, trial, block, 1)
+    for number in range(2**64):
+        yield from block(seed, trial, number)
 
 
 def bits(words: Iterable[int]) -> Iterator[int]:
@@ -54,48 +42,9 @@ def bits(words: Iterable[int]) -> Iterator[int]:
 
 
 def threshold(chance: Fraction) -> int:
-    """A draw with this chance succeeds if its word is below the threshold.
+    """A draw with this chance succeeds if its word is below chance * 2^32, rounded halves up.
 
     >>> threshold(Fraction(1, 3)), threshold(Fraction(1))
     (1431655765, 4294967296)
     """
-    return floor(chance * WORD + Fraction(1, 2))
-
-
-def tally(
-    play: Callable[[Iterator[int]], Iterable[int]],
-    start: int,
-    goal: int,
-    seed: int,
-    trials: range,
-    per_game: bool,
-    heartbeat: Heartbeat,
-) -> Totals:
-    """Plays each trial on its own words. `play` yields the state after each step of a game.
-
-    A game that ends on `goal` is won, one that ends on 0 is lost, and any other ran out of time.
-    """
-    wins = losses = timeouts = total = squares = longest = gain = gain_squares = 0
-    shortest = 2**64 - 1
-    gains, lengths = array("q"), array("q")
-    for trial in trials:
-        heartbeat()
-        state, length = start, 0
-        for state in play(trial_words(seed, trial, heartbeat)):  # noqa: B007 (the last is kept)
-            length += 1
-        if state == goal:
-            wins += 1
-        elif state == 0:
-            losses += 1
-        else:
-            timeouts += 1
-            gain += state - start
-            gain_squares += (state - start) ** 2
-        total += length
-        squares += length**2
-        shortest, longest = min(shortest, length), max(longest, length)
-        if per_game:
-            gains.append(state - start)
-            lengths.append(length)
-    sums = total, squares, shortest, longest, gain, gain_squares
-    return wins, losses, timeouts, *sums, gains.tobytes(), lengths.tobytes()
+    return (2 * chance.numerator * WORD + chance.denominator) // (2 * chance.denominator)

@@ -8,7 +8,7 @@ import squareone
 from squareone.fast import simd
 
 settings.register_profile(
-    "quick",
+    "usual",
     max_examples=100,
     derandomize=True,
     database=None,
@@ -17,10 +17,11 @@ settings.register_profile(
 )
 # Over all the property tests, this comes to more than a million examples.
 settings.register_profile(
-    "long", settings.get_profile("quick"), max_examples=72_000, derandomize=False, print_blob=True
+    "long", settings.get_profile("usual"), max_examples=72_000, derandomize=False, print_blob=True
 )
-settings.register_profile("mutate", settings.get_profile("quick"), phases=[Phase.generate])
-settings.load_profile("quick")
+settings.register_profile("mutate", settings.get_profile("usual"), phases=[Phase.generate])
+settings.register_profile("glance", settings.get_profile("usual"), max_examples=15)
+settings.load_profile("usual")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that these tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

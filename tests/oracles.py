@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
@@ -59,3 +60,17 @@ def promo_by_enumeration(cells, prizes, red_cards, need):
             first_red = min(reds, default=cells + 1)
             endings[places[need - 1] < first_red, min(places[need - 1], first_red)] += 1
     return {ending: Fraction(count, endings.total()) for ending, count in endings.items()}
+
+
+def promo_by_counting(cells, prizes, red_cards, need):
+    """The same by counting the hands that can come before each move, for decks of any size."""
+    blanks, endings = cells - prizes - red_cards, {}
+    for move in range(1, blanks + need + 1):
+        hands = [
+            comb(prizes, found) * comb(blanks, move - 1 - found) if found < move else 0
+            for found in range(need)
+        ]
+        deals = comb(cells, move - 1) * (cells - move + 1)
+        endings[True, move] = Fraction(hands[-1] * (prizes - need + 1), deals)
+        endings[False, move] = Fraction(sum(hands) * red_cards, deals)
+    return endings

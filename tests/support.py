@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import math
+import pickle
 import shlex
 import subprocess
 import sys
@@ -20,7 +21,9 @@ ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "squareone"]
 
 # For a property whose examples take long: a long run gives it a smaller share of them.
-slow_examples = settings(max_examples=max(100, settings().max_examples // 25))
+slow_examples = settings(
+    max_examples=max(min(100, settings().max_examples), settings().max_examples // 25)
+)
 
 
 def each_path():
@@ -75,3 +78,16 @@ def python(code, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def names_in(data):
+    """The modules that a pickle needs."""
+    modules = set()
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            modules.add(module)
+            return super().find_class(module, name)
+
+    Reader(io.BytesIO(data)).load()
+    return modules

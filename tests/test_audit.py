@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import squareone as sq
-from squareone import _evidence
-from tests.support import cli, close, slow_examples
+from squareone._audit import evidence
+from tests.support import ROOT, cli, close, slow_examples
 
 LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
 
@@ -54,28 +54,54 @@ def test_extreme_counts_give_numbers():
     assert not sq.audit(10, 10, claimed=1).suspicious
 
 
-def chance_of_an_accusation(accuses, looks, chance):
-    """Exactly, by following the law of the wins of players who have not yet accused anyone."""
-    law = np.ones(1)
-    for games in range(1, looks + 1):
-        law = np.convolve(law, [1 - chance, chance])
-        law[accuses(np.arange(games + 1), games)] = 0
-    return 1 - law.sum()
+def chance_of_an_accusation(accuses, most_games, chance, every=1):
+    """Exactly, by following the wins of players who have not yet accused anyone."""
+    chances = np.ones(1)
+    for games in range(1, most_games + 1):
+        chances = np.convolve(chances, [1 - chance, chance])
+        if games % every == 0:
+            chances[accuses(np.arange(games + 1), games)] = 0
+    return 1 - chances.sum()
+
+
+def by_p_value(wins, games):
+    return evidence.p_value(wins, games, 0.25) <= 0.05
+
+
+def by_e_value(wins, games):
+    return evidence.e_value(wins, games, 0.25) >= sq.audit(0, 1).threshold
 
 
 @pytest.mark.heavy
-def test_looking_again_and_again_misleads_the_p_value_but_not_the_e_value():
-    threshold = sq.audit(0, 1).threshold
+@pytest.mark.parametrize(
+    ("row", "games", "every"),
+    [
+        ("after each of 30 games", 30, 1),
+        ("30, after every 100 games", 3000, 100),
+        ("after each of 2,000 games", 2000, 1),
+    ],
+)
+def test_the_manuals_false_alarms(row, games, every):
+    by_p, by_e = (
+        chance_of_an_accusation(by, games, 0.25, every) for by in (by_p_value, by_e_value)
+    )
+    assert f"| {row} | {by_p:.1%} | {by_e:.1%} |" in (ROOT / "docs/games.md").read_text()
+    assert by_e < 0.05 < by_p
 
-    def by_p_value(wins, games):
-        return _evidence.p_value(wins, games, 0.25) <= 0.05
 
-    def by_e_value(wins, games):
-        return _evidence.e_value(wins, games, 0.25) >= threshold
+def test_the_manuals_other_figures():
+    text = " ".join((ROOT / "docs/games.md").read_text().split())
+    fifteen, sixteen = (sq.audit(0, games).e_value for games in (15, 16))
+    assert f"Fifteen losses in a row give {fifteen:.1f}, and sixteen give {sixteen:.1f}." in text
+    hard = sq.Board([0.5] * 20)
+    assert (
+        f"1% of games last more than {hard.quantile(0.99) / hard.expected_turns():.1f} times"
+        in text
+    )
 
-    assert chance_of_an_accusation(by_p_value, 30, 0.25) > 0.05
-    assert chance_of_an_accusation(by_p_value, 2000, 0.25) > 0.3
-    assert 0.02 < chance_of_an_accusation(by_e_value, 2000, 0.25) < 0.05
+
+@pytest.mark.heavy
+def test_the_e_value_spares_a_generous_promo_and_exposes_a_mean_one():
     assert chance_of_an_accusation(by_e_value, 500, 0.3) < 0.01
     assert chance_of_an_accusation(by_e_value, 500, 0.125) > 0.99
 

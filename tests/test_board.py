@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 
 import squareone as sq
 from squareone import testing
@@ -52,16 +52,18 @@ def test_ties_round_up_and_a_hair_below_rounds_down(board):
         assert (below.rounded_turns(), board.rounded_turns()) == (mean - 0.5, mean + 0.5)
 
 
-@given(testing.boards())
-def test_twins_certify_the_same_floats(board):
-    from squareone.fast.board import certain_rounding
-
-    mean = board.expected_turns()
-    assume(mean < math.inf)
-    for nearby in (mean, mean // 1 + 0.5, mean // 1 + 0.5 + mean * board.squares * 2**-51):
-        assert certain_rounding(nearby, board.squares) == reference.certain_rounding(
-            nearby, board.squares
-        )
+@pytest.mark.parametrize(("squares", "last"), [(1000, "0.4"), (1000, "0.00064"), (300, "0.08")])
+def test_a_long_boards_rounding_allows_for_all_its_errors(squares, last, backend):
+    """Each board's mean is a hair from a half, by less than doubles lose along the way."""
+    start = [Fraction("0.9993")] * (squares - 2)
+    before = reference.expected_turns(start)
+    half = math.floor(before / Fraction(last)) + Fraction(3, 2)
+    for hair in (Fraction(1, 10**25), Fraction(-1, 10**25)):
+        p = Fraction(round(before / (half + hair - 1) * 10**40), 10**40)
+        answer = half + Fraction(1 if hair > 0 else -1, 2)
+        assert sq.Board([*start, p]).rounded_turns(backend=backend) == answer
+        text = f"{squares}\n{'0.9993 ' * (squares - 2)}{p}\n"
+        assert sq.solve(text, backend=backend) == [answer]
 
 
 def test_every_length_around_the_lanes(backend):

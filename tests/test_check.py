@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import squareone as sq
-from squareone._check import boards, solver
+from squareone._judge import boards, solver
 from tests.support import COMMAND, ROOT, cli
 
 pytestmark = pytest.mark.programs
@@ -67,9 +67,17 @@ def test_doubles_pass_only_with_lenient_ties(build, tmp_path):
     assert "it printed 1563, but the answer is 1564" in out
     assert "a tie is lost to floating point" in out
     assert saved.read_text() == "2\n0.00064\n0\n"
-    result = check("solve", program, "--lenient-ties --race --json").json
-    assert result["passed"]
-    assert result["race"]["ratio"] == result["race"]["seconds"] / result["race"]["our_seconds"]
+    assert check("solve", program, "--lenient-ties --race --json").json["passed"]
+
+
+def test_a_race_times_the_program_on_the_largest_input():
+    slow_at_the_end = (
+        "import sys, time; n = int(sys.argv[1]); time.sleep(2 * (n == 1000))\n"
+        "for i in range(n): print(' ' * (i % 2) + '* ' * n)"
+    )
+    race = check("checkerboard", script(slow_at_the_end), "--race --json").json["race"]
+    assert race["seconds"] >= 2
+    assert race["ratio"] >= 2 / race["our_seconds"]
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 
 import squareone as sq
 from squareone import testing
-from squareone._spelling import spell_chance
+from squareone._format import format_chance
 from squareone.contest import _solve
-from squareone.fast import contest as fast
-from squareone.reference import contest as reference
 from tests.support import cli, each_path, slow_examples
 
 CLEAN = "3\n0.5 0.25\n1\n2\n1\n3\n0.4 0.28\n0\n"
@@ -160,7 +158,7 @@ def test_files_and_paths(tmp_path):
 @slow_examples
 @given(st.lists(testing.boards(), max_size=3))
 def test_answers_are_those_of_the_boards(boards):
-    lines = [f"{b.squares}\n{' '.join(map(spell_chance, b.probabilities))}\n" for b in boards]
+    lines = [f"{b.squares}\n{' '.join(map(format_chance, b.probabilities))}\n" for b in boards]
     expected = [board.rounded_turns(backend="reference") for board in boards]
     for _ in each_path():
         assert sq.solve("".join(lines) + "0") == expected
@@ -177,7 +175,9 @@ GAPS = st.sampled_from([" ", " ", "\n", "\n", " \n", "\t", ",", ", ", "\r\n", ";
 
 @given(st.lists(st.tuples(NUMBERS, GAPS), max_size=14), st.integers(1, 9))
 def test_twins_agree_on_arbitrary_text(words, cut):
-    assert_twins_agree("".join(chain(*words)).encode(errors="replace"), cut)
+    text = "".join(chain(*words)).encode(errors="replace")
+    for start in (b"", b"%d\n" % (len(words) + 1)):  # without an n, most texts fail at once
+        assert_twins_agree(start + text, cut)
 
 
 @given(st.binary(max_size=40), st.integers(1, 9))
@@ -188,7 +188,7 @@ def test_twins_agree_on_arbitrary_bytes(data, cut):
 @given(NUMBERS)
 def test_twins_read_a_number_alike(word):
     text = word.encode(errors="replace")
-    assert fast.read_number(text) == reference.read_number(text)
+    assert_twins_agree(b"3 " + text + b" 1e-60")  # an answer this large shows every digit
     assert_twins_agree(b"3 " + text + b" 0.000001")
 
 

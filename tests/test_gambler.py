@@ -53,7 +53,7 @@ def test_reference_agrees_with_a_chain_solver(game):
     win = oracles.solve_chain(chain, lambda money: chain[money].get(game.goal, 0))[game.stake]
     bets = oracles.solve_chain(chain, lambda _: 1)[game.stake]
     assert (odds.win, odds.lose, odds.expected_bets) == (win, 1 - win, bets)
-    assert reference.exact_odds(game.stake, game.goal, game.p, None)[1] == bets
+    assert reference.final_money(game.stake, game.goal, game.p, None)[1] == bets
 
 
 @slow_examples
@@ -117,10 +117,10 @@ def test_a_limit_beyond_any_game_is_no_limit(rules, backend):
 @slow_examples
 @given(testing.gamblers(max_goal=12, max_bets=None))
 def test_games_outlasting_the_horizon_are_too_rare_for_a_float(game):
-    from squareone.fast.gambler import odds
+    from squareone.fast.gambler import final_money
 
     assume(0 < game.stake < game.goal > 2 and 0 < game.p < 1)
-    chances, _ = odds(game.stake, game.goal, game.p, int(game._horizon()))
+    chances, _ = final_money(game.stake, game.goal, game.p, int(game._horizon()))
     assert not any(chance for money, chance in chances.items() if 0 < money < game.goal)
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import squareone as sq
 from tests.pickles.samples import FOLDER, GAMES, samples
+from tests.support import names_in
 
 RELEASES = {path.stem: pickle.loads(path.read_bytes()) for path in FOLDER.glob("*[0-9].pickle")}
 STORED = [
@@ -62,3 +63,23 @@ def test_a_stored_run_goes_on(release, name, per_game, backend):
     for array in ("lengths", "outcomes", "money") if per_game else ():
         if hasattr(whole, array):
             assert getattr(old, array).tolist() == getattr(whole, array)[:40].tolist()
+
+
+def test_new_pickles_name_public_paths_only(today):
+    for sample in today.values():
+        data = pickle.dumps(sample)
+        assert {name for name in names_in(data) if "squareone" in name} == {"squareone"}
+        assert b"numpy" not in data
+        assert_same(pickle.loads(data), sample)
+
+
+def test_every_public_name_reports_the_package():
+    assert {getattr(sq, name).__module__ for name in sq.__all__} == {"squareone"}
+
+
+def test_a_run_from_a_later_release_is_refused(today, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("squareone._run.stored.FORMAT", 3)
+        data = pickle.dumps(today["promo, totals"])
+    with pytest.raises(sq.InputError, match="format 3; it needs a newer squareone"):
+        pickle.loads(data)

@@ -1,8 +1,10 @@
 """The promises and the layout."""
 
 import ast
+import doctest
 import enum
 import inspect
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -12,10 +14,12 @@ import pytest
 
 import squareone as sq
 from squareone._cli.commands import squareone as group
-from tests.support import COMMAND, ROOT, cli
+from tests.support import COMMAND, ROOT, cli, python
 from tools.mutate import faults
 
-TWINS = sorted(path.stem for path in ROOT.glob("fast/*.pyx") if path.stem != "simd")
+TWINS = sorted(path.stem for path in ROOT.glob("reference/[a-z]*.py"))
+# Each does for many games or boards at once what the spec's functions do for one.
+IN_BULK = {"walk", "expected_turns_by_row", "answers"}
 JSON_SAMPLES = [
     "info",
     "board 0.5 --trials 9 --at 2",
@@ -106,32 +110,68 @@ def test_type_checkers_see_every_public_name():
 def test_a_twin_keeps_the_names_and_adds_none(name):
     fast, reference = (import_module(f"squareone.{twin}.{name}") for twin in ("fast", "reference"))
     assert not fast.__file__.endswith(".py")
-    stub = ast.parse((ROOT / f"fast/{name}.pyi").read_text())
-    declared = {
-        node.name: [each.arg for each in node.args.args]
-        for node in stub.body
-        if isinstance(node, ast.FunctionDef)
+    functions = {
+        key: value
+        for key, value in vars(fast).items()
+        if inspect.isroutine(value) and key[0] != "_" and value.__module__.startswith("squareone")
     }
-    own = {key for key, value in vars(fast).items() if inspect.isroutine(value) and key[0] != "_"}
-    assert {key for key in own if getattr(fast, key).__module__ == fast.__name__} == {*declared}
-    for key, arguments in declared.items():
-        for module in (fast, reference):
-            assert [*inspect.signature(getattr(module, key)).parameters] == arguments
+    assert functions
+    for key in functions.keys() - IN_BULK:
+        assert positional(functions[key]) == positional(getattr(reference, key))
+    if hasattr(reference, "play"):
+        assert [*positional(fast.walk), "words"] == positional(reference.play)
 
 
-def test_imports_run_one_way():
-    for path in ROOT.glob("reference/*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom):
-                assert node.level == 1 or (
-                    not node.level and node.module.split(".")[0] in sys.stdlib_module_names
-                )
-            elif isinstance(node, ast.Import):
-                assert {each.name for each in node.names} <= sys.stdlib_module_names
-    for path in ROOT.glob("fast/*.pyx"):
-        assert not any(text in path.read_text() for text in ("from ..", "squareone"))
-    for path in ROOT.glob("src/squareone/**/*.py"):
-        assert "_cli" in path.parts or path.stem == "__main__" or "_cli" not in path.read_text()
+def positional(function):
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind != each.KEYWORD_ONLY]
+
+
+@pytest.mark.programs
+@pytest.mark.parametrize("name", ["board", "gambler", "promo", "patterns", "contest"])
+def test_a_game_of_the_spec_needs_only_its_file_and_the_stream(name, tmp_path):
+    (tmp_path / "spec").mkdir()
+    for file in (f"{name}.py", "stream.py"):
+        (tmp_path / "spec" / file).write_text((ROOT / "reference" / file).read_text())
+    code = f"import doctest, spec.{name} as rules; print(*doctest.testmod(rules))"
+    bare = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=tmp_path, text=True)
+    failed, attempted = map(int, bare.split())
+    assert failed == 0 < attempted
+
+
+@pytest.mark.programs
+def test_the_reference_backend_never_loads_the_fast_twin():
+    code = """if True:
+        import sys
+        sys.modules["squareone.fast"] = None  # importing it would raise
+        import numpy, squareone as sq
+        from squareone.__main__ import _dispatch
+        spec = {"backend": "reference"}
+        board = sq.Board([0.5, 0.25])
+        for game in (board, sq.Gambler(2, 5), sq.Gambler(2, 5, 0.4, 9), sq.Promo()):
+            game.simulate(9, per_game=True, **spec), game.replay(1, **spec)
+        sq.expected_turns(numpy.full((2, 2), 0.5), **spec), sq.expected_turns([0.5], **spec)
+        sq.solve("2 0.4 0", **spec), sq.coprime_table(3, **spec), sq.count_coprime_pairs(3, **spec)
+        for command in (
+            "board 0.5 0.4 --at 3 --trials 9",
+            "gambler 2 5 9 7 --log --law",
+            "promo --trials 9",
+            "sweep --stake 1 --goal 2,3 --trials 9",
+            "sweep --stake 1 --goal 2,3 --margin 1%",
+            "checkerboard 2",
+        ):
+            assert _dispatch([*command.split(), "--backend", "reference"]) == 0
+        print("finished")
+    """
+    assert python(code).endswith("finished\n")
+
+
+@pytest.mark.parametrize("name", sq.__all__)
+def test_the_examples_of_a_public_name(name):
+    """They report `squareone` as their module, which hides them from --doctest-modules."""
+    names = vars(sq) | {key: getattr(sq, key) for key in sq.__all__}
+    for examples in doctest.DocTestFinder().find(getattr(sq, name), module=False, globs=names):
+        assert not doctest.DocTestRunner().run(examples).failed
 
 
 def test_every_planted_fault_still_fits_its_file():

@@ -1,3 +1,4 @@
+import math
 from dataclasses import astuple
 from fractions import Fraction
 
@@ -23,13 +24,29 @@ def test_reference_agrees_with_enumeration(promo):
 
 @slow_examples
 @given(testing.promos(max_cells=60))
-def test_floats_agree_with_fractions(promo):
-    exact = promo.odds(exact=True)
+def test_floats_agree_with_counting(promo):
+    endings = oracles.promo_by_counting(*astuple(promo))
+    win = sum(chance for (won, _), chance in endings.items() if won)
+    moves = sum(move * chance for (_, move), chance in endings.items())
     for backend in ("fast", "reference"):
         odds = promo.odds(backend=backend)
-        assert close(odds.win, exact.win, 2**-52)
-        for got, row in zip(odds.table(), exact.table(), strict=True):
-            assert all(close(got[name], row[name], promo.cells * 2**-50) for name in row)
+        assert close(odds.win, win, 2**-52)
+        assert close(odds.lose, 1 - win, 2**-52)
+        assert close(odds.expected_moves, moves, 2**-52)
+        by_move = {True: odds.win_by_move, False: odds.lose_by_move}
+        assert 2 * len(odds.table()) == len(endings)
+        for (won, move), chance in endings.items():
+            assert close(by_move[won][move], chance, promo.cells * 2**-50)
+
+
+@pytest.mark.parametrize(
+    "deck", [(1000, 500, 500, 500), (1200, 600, 600, 600), (10**4, 9999, 1, 1)]
+)
+def test_extreme_chances_are_rounded_once(deck, backend):
+    _, prizes, red_cards, need = deck
+    win = Fraction(math.comb(prizes, need), math.comb(prizes + red_cards, need))
+    odds = sq.Promo(*deck).odds(backend=backend)
+    assert (odds.win, odds.lose) == (float(win), float(1 - win))
 
 
 @pytest.mark.parametrize("cells", [4, 9, 1000])

@@ -46,10 +46,10 @@ def assert_twins_agree(game, trials, seed=1, first=0, threads=1):
 @slow_examples
 @given(st.data(), SEEDS, FIRST_TRIALS, st.integers(1, 200), st.integers(1, 4))
 def test_twins_agree(games, monkeypatch, data, seed, first, trials, threads):
-    monkeypatch.setattr("squareone._workers.WORK_WORTH_THREADS", 0)
-    monkeypatch.setattr("squareone._workers.LEAST_WORK_PER_PART", 1000)
+    monkeypatch.setattr("squareone._run.parts.WORK_WORTH_THREADS", 0)
+    monkeypatch.setattr("squareone._run.parts.LEAST_WORK_PER_PART", 1000)
     game = data.draw(games)
-    affordable = 1 + int(4000 / (game._expected_draws + 1))
+    affordable = 1 + int(4000 / (game._expected_draws("fast") + 1))
     assert_twins_agree(game, min(trials, affordable), seed, first, threads)
 
 
@@ -83,7 +83,7 @@ def test_twins_agree_at_the_kernels_boundaries(game, trials):
 @pytest.mark.parametrize("trials", [1, 70])
 def test_a_word_equal_to_the_threshold_fails(trials, backend):
     """Random tests would never meet this word."""
-    word = stream.words(1, 0, 0, 1)[0]
+    word = stream.block(1, 0, 0)[0]
     for chance, succeeds in [(2 * word, False), (2 * word + 1, True)]:  # a half rounds up
         p = Fraction(chance, 2**33)
         games = sq.Gambler(1, 2, p), sq.Board([p]), sq.Board([p] + [1] * 99)
@@ -103,10 +103,7 @@ def test_sums_of_squares_pass_64_bits():
     bets = 3 * 2**30 + 1
     run = sq.Gambler(10**12, 10**13, max_bets=bets).simulate(2, seed=1, threads=1)
     assert (run.total_bets, run.standard_deviation) == (2 * bets, 0)
-    from squareone.fast import gambler
-
-    totals = gambler.simulate(10**12, 10**13, Fraction(1, 2), bets, 1, range(2), False, int)
-    assert totals[4] == 2 * bets**2 > 2**64
+    assert run._totals.length_squares == 2 * bets**2 > 2**64
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)

@@ -30,14 +30,16 @@ def test_known_blocks(counter, key, block):
     expected = [int(word, 16) for word in block.split()]
     assert list(reference.philox(counter, key)) == expected
     for _ in each_path():
-        assert list(fast.words(key, counter >> 64, counter % 2**64, 1)) == expected
+        assert list(fast.block(key, counter >> 64, counter % 2**64)) == expected
 
 
 @given(COUNTERS, COUNTERS, COUNTERS, st.integers(0, 140))
 def test_twins_draw_the_same_words(seed, trial, block, blocks):
-    expected = reference.words(seed, trial, block, blocks)
+    expected = [
+        word for n in range(block, block + blocks) for word in reference.block(seed, trial, n)
+    ]
     for _ in each_path():
-        assert list(fast.words(seed, trial, block, blocks)) == expected
+        assert list(fast._blocks(seed, trial, block, blocks)) == expected
 
 
 def test_check_values_hold_for_ever(backend):

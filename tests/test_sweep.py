@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import squareone as sq
-from squareone._ranges import read_values
+from squareone._inputs.lists import read_values
 from tests.support import cli
 
 
@@ -53,7 +53,7 @@ def test_rows_are_independent_and_repeat_alone(backend):
         game = sq.Gambler(row.stake, row.goal, row.p, row.max_bets)
         run = game.simulate(row.trials, row.seed, first_trial=row.first_trial)
         assert (row.wins, (row.estimate, row.low, row.high)) == (run.wins, run.win_chance())
-        assert row.exact == pytest.approx(game.odds().win)
+        assert row.exact == pytest.approx(game.odds(exact=True).win, rel=1e-12, abs=0)
 
 
 def test_a_sweep_goes_into_pandas():

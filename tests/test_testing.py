@@ -2,7 +2,7 @@ import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import Phase, find, given, seed, settings
 
 import squareone as sq
 from squareone import testing
@@ -94,3 +94,44 @@ def test_contest_boards_are_legal_and_survive_as_floats(board):
     assert board.squares <= 1000
     assert board.expected_turns() <= 10**6
     assert all(Fraction(repr(float(p))) == p for p in board.probabilities)
+
+
+def is_real(game):
+    """Luck decides it, over more than one step."""
+    if isinstance(game, sq.Board):
+        return game.squares > 2 and min(game.probabilities) < 1
+    if isinstance(game, sq.Promo):
+        return 0 < game.red_cards < game.cells - game.prizes
+    nearer = min(game.stake, game.goal - game.stake)
+    in_time = game.max_bets is None or game.max_bets > nearer
+    return nearer > 0 and game.goal > 2 and 0.005 < game.p < 0.995 and in_time
+
+
+@pytest.mark.parametrize("name", [name for name in testing.__all__ if "check" not in name])
+@pytest.mark.parametrize("number", [0, 1])
+def test_most_examples_are_real_games(name, number):
+    games = []
+
+    @seed(number)
+    @settings(max_examples=100, derandomize=False)
+    @given(getattr(testing, name)())
+    def collect(game):
+        games.append(game)
+
+    collect()
+    assert sum(map(is_real, games)) >= 0.7 * len(games)
+
+
+@pytest.mark.parametrize(
+    "rare",
+    [
+        lambda game: game.stake == 0,
+        lambda game: game.stake == game.goal,
+        lambda game: game.p in (0, 1),
+        lambda game: 0 < min(game.p, 1 - game.p) < 1e-6,
+        lambda game: game.max_bets == 0,
+    ],
+)
+def test_trivial_gamblers_still_come_up(rare):
+    quickly = settings(max_examples=2000, phases=[Phase.generate])
+    assert rare(find(testing.gamblers(), rare, settings=quickly))

@@ -3,6 +3,7 @@
 import math
 import multiprocessing
 import os
+import pickle
 import signal
 import socket
 import threading
@@ -14,9 +15,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import squareone as sq
-from squareone import _workers
+from squareone._run import parts
 from squareone.fast import gambler as fast
-from tests.support import cli, each_path
+from tests.support import ROOT, cli, each_path, names_in
 
 GAME = sq.Gambler(5, 25, 0.49)
 ENDLESS = sq.Gambler(10**9, 2 * 10**9)
@@ -24,8 +25,8 @@ ENDLESS = sq.Gambler(10**9, 2 * 10**9)
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(_workers, "WORK_PER_PART", 2**18)
-    monkeypatch.setattr(_workers, "WORK_WORTH_THREADS", 2**18)
+    monkeypatch.setattr(parts, "WORK_PER_PART", 2**18)
+    monkeypatch.setattr(parts, "WORK_WORTH_THREADS", 2**18)
 
 
 @pytest.mark.usefixtures("small_parts")
@@ -63,6 +64,8 @@ def test_process_pools(method):
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:
         assert pool.submit(GAME.simulate, 3 * 10**6, 1, threads=2).result() == expected
         assert GAME.simulate(3 * 10**6, seed=1, executor=pool) == expected
+        kept = {"seed": 1, "first_trial": 7, "per_game": True}
+        assert GAME.simulate(3 * 10**6, executor=pool, **kept) == GAME.simulate(3 * 10**6, **kept)
         assert sq.sweep(5, "10,20", 99, seed=1, executor=pool) == sq.sweep(5, "10,20", 99, seed=1)
 
 
@@ -81,13 +84,29 @@ def test_a_trillion_trials_make_few_tasks():
     assert sum(map(len, counter.parts)) == 10**12
 
 
+def test_a_task_of_the_first_release_is_refused():
+    function, *arguments = pickle.loads((ROOT / "tests/pickles/1.0.0-task.pickle").read_bytes())
+    with pytest.raises(sq.ClusterError, match="uses version 1; install the same squareone"):
+        function(*arguments)
+
+
+def test_a_worker_of_any_release_can_load_a_task_and_compare_versions():
+    class Worker(Executor):
+        def submit(self, *task):
+            assert names_in(pickle.dumps(task)) == {"squareone._workers", "builtins"}
+            function, version, _, _ = task
+            assert (function.__name__, version != 1) == ("play_remotely", True)
+            raise sq.ClusterError("as a worker of 1.0.0 does")
+
+    with pytest.raises(sq.ClusterError, match="as a worker"):
+        GAME.simulate(9, executor=Worker())
+
+
 @pytest.mark.parametrize("stake", [100, 10**9], ids=["crowd", "solo"])
 def test_a_kernel_stops_when_its_heartbeat_raises(stake):
     for _ in each_path():
         with pytest.raises(ZeroDivisionError):
-            fast.simulate(
-                stake, 2 * stake, Fraction(1, 2), None, 1, range(10**15), False, lambda: 1 / 0
-            )
+            fast.walk(stake, 2 * stake, Fraction(1, 2), None).tally(1, range(10**15), lambda: 1 / 0)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -164,7 +183,7 @@ def test_a_cluster(client):
     client.run(exec, "import squareone.reference.stream as s; s.VERSION = 2", {})
     status, _, err = cli(f"{command} --scheduler {address}")
     assert status == 2
-    assert "a worker has version 2 of the random stream, but this run uses version 1" in err
+    assert "a worker has version 2 (task format 2) of the random stream, but this run uses" in err
 
 
 @pytest.mark.programs

@@ -16,18 +16,15 @@ static void expect(const char *what, double got, double wanted) {
 static int never(void *context) { return 0; }
 
 /* Seed 1, trials 0 to 999: in a crowd, and then one at a time, which plays them solo. */
-static void expect_run(const char *what, Simulation simulate, Game game, int wins, int length) {
-    Run run = {.seed = 1, .trials = 1000, .should_stop = never};
-    simulate(&game, &run);
-    printf(" %s\n", what);
-    expect("wins", run.totals.wins, wins);
+static void expect_run(const Simulation *simulation, Game game, int wins, int length) {
+    uint64_t endings[3] = {0};
+    Run run = {.seed = 1, .trials = 1000, .should_stop = never, .totals.endings = endings};
+    simulation->simulate(&game, &run);
+    printf(" %s\n", simulation->name);
+    expect("wins", endings[1], wins);
     expect("length", run.totals.length, length);
-    uint64_t solo = 0;
-    for (run.trials = 1; run.first_trial < 1000; run.first_trial++) {
-        simulate(&game, &run);
-        solo += run.totals.length;
-    }
-    expect("length, solo", solo, length);
+    for (run.trials = 1; run.first_trial < 1000; run.first_trial++) simulation->simulate(&game, &run);
+    expect("length, solo", run.totals.length - length, length);
 }
 
 static void check(const Kernels *kernels) {
@@ -47,16 +44,14 @@ static void check(const Kernels *kernels) {
     expect("decimals read", kernels->read_decimals(&at, text + sizeof text, read, 999), 999);
     expect("their mean turns", kernels->expected_turns(read, 999), mean);
 
-    static const uint32_t highest[4 + PADDING] = {0, 0x7FFFFFFF, 0x3FFFFFFF};
+    /* The check values of docs/stream.md. */
+    static const uint32_t board[3 + PADDING] = {0, 0x7FFFFFFF, 0x3FFFFFFF}, promo[] = {9, 3, 1};
+    static const uint32_t fair[] = {1, 1, 0x7FFFFFFF}, biased[] = {0, 1, 1932735282};
     const uint64_t none = UINT64_MAX;
-    expect_run("Board([0.5, 0.25])", kernels->simulate_board,
-               (Game){1, 3, none, .opening = 1, .highest = highest}, 1000, 13176);
-    expect_run("Gambler(5, 25)", kernels->simulate_gambler, (Game){5, 25, none, .fair = 1}, 215,
-               105797);
-    expect_run("Gambler(5, 10, p=0.45, max_bets=7)", kernels->simulate_gambler,
-               (Game){5, 10, 7, .threshold = 1932735283}, 39, 6870);
-    expect_run("Promo()", kernels->simulate_promo,
-               (Game){1, 4, none, .cells = 9, .prizes = 3, .red_cards = 1}, 276, 4590);
+    expect_run(kernels->games, (Game){1, 2, 3, none, 1, board}, 1000, 13176);
+    expect_run(kernels->games + 1, (Game){5, 24, 3, none, 0, fair}, 215, 105797);
+    expect_run(kernels->games + 1, (Game){5, 9, 3, 7, 0, biased}, 39, 6870);
+    expect_run(kernels->games + 2, (Game){1, 3, 3, none, 0, promo}, 276, 4590);
 }
 
 int main(void) {

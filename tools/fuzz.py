@@ -5,7 +5,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["squareone"]):
-    from squareone import ContestError, _contest_messages, contest  # noqa: F401
+    from squareone import ContestError, contest
+    from squareone.contest import _by_reference, _messages  # noqa: F401
     from squareone.fast import simd
 
 

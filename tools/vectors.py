@@ -62,7 +62,7 @@ def promo(*deck: int) -> dict[str, object]:
 
 
 def block(seed: int, trial: int, number: int) -> dict[str, object]:
-    words = [f"{word:08x}" for word in stream.words(seed, trial, number, 1)]
+    words = [f"{word:08x}" for word in stream.block(seed, trial, number)]
     return {"seed": str(seed), "trial": str(trial), "block": str(number), "words": words}
 
 

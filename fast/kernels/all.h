@@ -10,6 +10,11 @@
 #include "gambler.h"
 #include "promo.h"
 
-#define KERNELS(name)                                               \
-    {name, expected_turns, read_decimals, dot, blend, stream_words, \
-     simulate_board, simulate_gambler, simulate_promo}
+static const Simulation GAMES[] = {
+    {"board", simulate_board},
+    {"gambler", simulate_gambler},
+    {"promo", simulate_promo},
+    {NULL, NULL},
+};
+
+#define KERNELS(name) {name, expected_turns, read_decimals, dot, blend, stream_words, GAMES}

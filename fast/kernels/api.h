@@ -8,39 +8,42 @@
 /* Entries that a kernel may read, and then ignore, past the end of a table. */
 enum { PADDING = 64 };
 
-/* To a simulation every game is a walk over states. It is lost on 0 and won on `goal`.
- *   gambler: the money;  board: the square;  promo: one more than the prizes found. */
+/* To a simulation, every game is a walk over numbered states. The states from 1 to `playing` are
+ * in play. State 0 is ending 0, and state playing + k is ending k. The last ending is for games
+ * that run out of time, and they add to their score the states that they have gained. */
 typedef struct {
-    uint64_t start, goal;
-    uint64_t max_draws;         /* the game runs out of time after so many */
-    uint64_t opening;           /* turns that take no draw: 1 on a board, otherwise 0 */
-    uint64_t threshold;         /* gambler: a word below this wins, */
-    int fair;                   /*   unless p is exactly 1/2 and a bet takes one bit */
-    const uint32_t *highest;    /* board: by square, the highest word that moves on; padded */
-    int long_attempts;          /* board: setbacks are rare, so scan one game at a time */
-    uint32_t cells, prizes, red_cards;  /* promo */
+    uint64_t start, playing, endings;
+    uint64_t max_draws;     /* the game runs out of time after so many */
+    uint64_t opening;       /* steps that take no draw */
+    const uint32_t *rules;  /* what the game's own header makes of them; padded */
 } Game;
 
 typedef struct { uint64_t low, high; } Uint128;
 
-/* One call cannot make 2^63 draws, so no sum overflows, and no sum of squares. */
+/* As in squareone/_run/totals.py. One call makes under 2^63 draws, and must score less than that
+ * too, so no sum overflows, and no sum of squares. */
 typedef struct {
-    uint64_t wins, losses, timeouts;
+    uint64_t *endings;
     uint64_t length, shortest, longest;
-    int64_t gain;               /* final state minus start, over the timeouts */
-    Uint128 length_squares, gain_squares;
+    int64_t score;
+    Uint128 length_squares, score_squares;
 } Totals;
 
 /* Trials to play, and where their results go. */
 typedef struct {
     uint64_t seed, first_trial, trials;
-    int64_t *gains, *lengths;   /* one entry a trial, or NULL */
+    int32_t *ending;            /* these three have an entry a trial, or are NULL */
+    int64_t *length, *score;
+    uint64_t *path;             /* for one trial, the state after each draw; or NULL */
     int (*should_stop)(void *); /* asked often; a nonzero answer abandons the run */
     void *context;
     Totals totals;
 } Run;
 
-typedef void (*Simulation)(const Game *, Run *);
+typedef struct {
+    const char *name;
+    void (*simulate)(const Game *, Run *);
+} Simulation;
 
 /* One vector path. Each function is described where it is defined. */
 typedef struct {
@@ -50,7 +53,7 @@ typedef struct {
     double (*dot)(const double *a, const double *b, size_t count);
     void (*blend)(const double *from, double *to, size_t count, double p, double q);
     void (*words)(uint64_t seed, uint64_t trial, uint64_t block, size_t blocks, uint32_t *out);
-    Simulation simulate_board, simulate_gambler, simulate_promo;
+    const Simulation *games; /* ended by one with no name */
 } Kernels;
 
 /* The paths that this CPU can run, widest first, ended by NULL. */

@@ -1,11 +1,15 @@
-/* The rules of gambler's ruin, for simulation.h. */
+/* The rules of gambler's ruin, for simulation.h. The state is the money. */
+
+enum { IS_FAIR, CAN_WIN, HIGHEST_WIN }; /* the places in `rules` */
 
 /* Any p but 1/2 takes a word a bet. A threshold can be 2^32, which no lane holds, so words are
  * compared with the one before it. That fails for 0 alone, where no bet is won. */
 
 INLINE void biased_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
-                         uint32_t draws, u32s money[GROUP], u32s used[GROUP]) {
-    const u32s highest = all32(game->threshold - 1), prize = all32(game->threshold ? 1 : -1);
+                         uint32_t draws, Lanes *lanes) {
+    u32s *money = lanes->state, *used = lanes->used;
+    const u32s highest = all32(game->rules[HIGHEST_WIN]);
+    const u32s prize = all32(game->rules[CAN_WIN] ? 1 : -1);
     UNROLL for (uint32_t bet = 0; bet < 4; bet++) {
         if (bet == draws) break;
         UNROLL for (int v = 0; v < GROUP; v++) {
@@ -18,10 +22,11 @@ INLINE void biased_crowd(const Game *game, const void *tables, u32s words[GROUP]
 }
 
 INLINE uint64_t biased_wins(const Game *game, const uint32_t *words, size_t at) {
+    const u32s highest = all32(game->rules[HIGHEST_WIN]);
     uint64_t losses = 0;
     UNROLL for (int i = 0; i < 64; i += LANES)
-        losses |= (uint64_t)bits(below32(all32(game->threshold - 1), load32(words + at + i))) << i;
-    return game->threshold ? ~losses : 0;
+        losses |= (uint64_t)bits(below32(highest, load32(words + at + i))) << i;
+    return game->rules[CAN_WIN] ? ~losses : 0;
 }
 
 /* A fair bet takes one bit. Crowds play four bets at a step by table, with a byte for a lane. */
@@ -75,7 +80,7 @@ typedef struct { u8s money, ahead, bets, nibble; mask8 going; } Walkers;
 INLINE void bet_by_bet(Walkers *w, const Game *game, mask8 chosen, u8s nibble, uint32_t bets) {
     UNROLL for (uint32_t bet = 0; bet < 4; bet++) {
         if (bet == bets) break;
-        mask8 betting = chosen & below8(w->money - 1, all8(game->goal - 1));
+        mask8 betting = chosen & below8(w->money - 1, all8(game->playing));
         u8s change = pick8(below8(all8(0), nibble & all8(1 << bet)), all8(1), all8(-1));
         w->money = pick8(betting, w->money + change, w->money);
         w->bets = pick8(betting, w->bets + 1, w->bets);
@@ -97,7 +102,8 @@ INLINE void take_leap(Walkers *w, const Game *game, const Leap *leaps, u8s nibbl
 }
 
 INLINE void fair_crowd(const Game *game, const void *leaps, u32s words[GROUP][4], uint64_t done,
-                       uint32_t draws, u32s money[GROUP], u32s used[GROUP]) {
+                       uint32_t draws, Lanes *lanes) {
+    u32s *money = lanes->state, *used = lanes->used;
     const u8s start = (u8s)(money[0] | money[1] << 8 | money[2] << 16 | money[3] << 24);
     Walkers w = {.money = start, .ahead = start, .going = below8(all8(0), start)};
     for (uint32_t word = 0, bet = 0; bet < draws; word++) {
@@ -124,9 +130,9 @@ INLINE uint64_t fair_wins(const Game *game, const uint32_t *words, size_t at) {
  * alone could reach an end. Otherwise it leaps as many bets as the nearer end is away: only the
  * last of those can finish the game. */
 INLINE size_t leap_solo(const Game *game, const uint32_t *words, size_t at, size_t end,
-                        uint64_t *state, uint64_t wins_at(const Game *, const uint32_t *, size_t)) {
-    const uint64_t goal = game->goal;
-    uint64_t money = *state;
+                        Position *now, uint64_t wins_at(const Game *, const uint32_t *, size_t)) {
+    const uint64_t goal = game->playing + 1;
+    uint64_t money = now->state;
     while (at < end && in_play(game, money)) {
         for (; at % 64 == 0 && at + 64 <= end; at += 64) {
             uint64_t wins = __builtin_popcountll(wins_at(game, words, at));
@@ -141,28 +147,28 @@ INLINE size_t leap_solo(const Game *game, const uint32_t *words, size_t at, size
             at += bets;
         }
     }
-    *state = money;
+    now->state = money;
     return at;
 }
 
 static size_t fair_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
-                        size_t end, uint64_t *money) {
-    return leap_solo(game, words, at, end, money, fair_wins);
+                        size_t end, Position *now) {
+    return leap_solo(game, words, at, end, now, fair_wins);
 }
 
 static size_t biased_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
-                          size_t end, uint64_t *money) {
-    return leap_solo(game, words, at, end, money, biased_wins);
+                          size_t end, Position *now) {
+    return leap_solo(game, words, at, end, now, biased_wins);
 }
 
 static void simulate_gambler(const Game *game, Run *run) {
-    if (!game->fair) {
-        simulate(game, run, 4, biased_crowd, NULL, biased_solo);
-    } else if (game->goal > UINT8_MAX) {
-        simulate(game, run, 128, NULL, NULL, fair_solo);
+    const uint64_t goal = game->playing + 1;
+    if (!game->rules[IS_FAIR]) {
+        simulate(game, run, (Rules){4, biased_solo, biased_crowd});
+    } else if (goal > UINT8_MAX) {
+        simulate(game, run, (Rules){128, fair_solo});
     } else {
-        int last_bets = game->max_draws % 4;
-        Leap leaps[] = {tabulate_leap(game->goal, 4), tabulate_leap(game->goal, last_bets)};
-        simulate(game, run, 128, fair_crowd, leaps, fair_solo);
+        Leap leaps[] = {tabulate_leap(goal, 4), tabulate_leap(goal, game->max_draws % 4)};
+        simulate(game, run, (Rules){128, fair_solo, fair_crowd, leaps});
     }
 }

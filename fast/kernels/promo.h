@@ -1,5 +1,8 @@
 /* The rules of the promo game, for simulation.h. A red card ends the game, so all red cards are
- * still there at every move, and every lane has the same number of cards left. */
+ * still there at every move, and every lane has the same number of cards left.
+ * The state is one more than the prizes found, or 0 after a red card. */
+
+enum { CELLS, PRIZES, RED_CARDS }; /* the places in `rules` */
 
 INLINE u32s multiply_high(u32s a, uint32_t b) {
     u64s even = multiply_low((u64s)a, all64(b)), odd = multiply_low((u64s)a >> 32, all64(b));
@@ -7,12 +10,14 @@ INLINE u32s multiply_high(u32s a, uint32_t b) {
 }
 
 INLINE void promo_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
-                        uint32_t draws, u32s state[GROUP], u32s used[GROUP]) {
-    const u32s red_cards = all32(game->red_cards), past_prizes = red_cards + game->prizes + 1;
+                        uint32_t draws, Lanes *lanes) {
+    u32s *state = lanes->state, *used = lanes->used;
+    const u32s red_cards = all32(game->rules[RED_CARDS]);
+    const u32s past_prizes = red_cards + game->rules[PRIZES] + 1;
     UNROLL for (int move = 0; move < 4; move++)
         UNROLL for (int v = 0; v < GROUP; v++) {
             mask32 going = lanes_in_play(game, state[v]);
-            u32s card = multiply_high(words[v][move], game->cells - done - move);
+            u32s card = multiply_high(words[v][move], game->rules[CELLS] - done - move);
             mask32 not_blank = going & below32(card, past_prizes - state[v]);
             state[v] = pick32(not_blank, state[v] + 1, state[v]);
             state[v] = pick32(going & below32(card, red_cards), all32(0), state[v]);
@@ -21,16 +26,17 @@ INLINE void promo_crowd(const Game *game, const void *tables, u32s words[GROUP][
 }
 
 static size_t promo_solo(const Game *game, const uint32_t *words, uint64_t done, size_t at,
-                         size_t end, uint64_t *state) {
-    uint64_t now = *state;
+                         size_t end, Position *position) {
+    const uint64_t red_cards = game->rules[RED_CARDS], prizes = game->rules[PRIZES];
+    uint64_t now = position->state;
     for (; at < end && in_play(game, now); at++) {
-        uint64_t card = words[at] * (game->cells - done - at) >> 32;
-        now = card < game->red_cards ? 0 : now + (card < game->red_cards + game->prizes + 1 - now);
+        uint64_t card = words[at] * (game->rules[CELLS] - done - at) >> 32;
+        now = card < red_cards ? 0 : now + (card < red_cards + prizes + 1 - now);
     }
-    *state = now;
+    position->state = now;
     return at;
 }
 
 static void simulate_promo(const Game *game, Run *run) {
-    simulate(game, run, 4, promo_crowd, NULL, promo_solo);
+    simulate(game, run, (Rules){4, promo_solo, promo_crowd});
 }

@@ -19,56 +19,67 @@ INLINE void count_lengths(Totals *totals, uint64_t games, uint64_t base, uint64_
     totals->longest = larger(totals->longest, base + most);
 }
 
-INLINE void record(Player *player, uint64_t trial, uint64_t state, uint64_t draws) {
-    Run *run = player->run;
-    run->gains[trial - run->first_trial] = state - player->game->start;
-    run->lengths[trial - run->first_trial] = player->game->opening + draws;
+INLINE void count_score(Totals *totals, int64_t score) {
+    uint64_t size = score < 0 ? -score : score;
+    totals->score += score;
+    add_product(&totals->score_squares, size, size);
 }
 
-/* Games still in play are recorded too, and overwritten if they go on. */
-static void record_lanes(Player *player, uint64_t trial_high, u32s trial, u32s state, uint64_t done,
-                         u32s used) {
-    for (int lane = 0; lane < LANES; lane++)
-        if (used[lane]) record(player, trial_high | trial[lane], state[lane], done + used[lane]);
+INLINE void record(const Run *run, uint64_t trial, int32_t ending, int64_t length, int64_t score) {
+    run->ending[trial - run->first_trial] = ending;
+    run->length[trial - run->first_trial] = length;
+    if (run->score) run->score[trial - run->first_trial] = score;
 }
 
-INLINE void count_gain(Totals *totals, int64_t gain) {
-    uint64_t size = gain < 0 ? -gain : gain;
-    totals->gain += gain;
-    add_product(&totals->gain_squares, size, size);
+INLINE uint64_t ending_of(const Game *game, uint64_t state) {
+    return (state - game->playing) & -(uint64_t)(state != 0); /* no branch to mispredict */
 }
 
-static void count_game(Player *player, uint64_t trial, uint64_t state, uint64_t draws) {
-    const Game *game = player->game;
-    Totals *totals = &player->run->totals;
-    if (state == game->goal) {
-        totals->wins++;
-    } else if (state == 0) {
-        totals->losses++;
-    } else {
-        totals->timeouts++;
-        count_gain(totals, state - game->start);
+static void count_game(const Game *game, Run *run, uint64_t trial, Position end, uint64_t draws) {
+    const int late = in_play(game, end.state);
+    const uint64_t ending = late ? game->endings - 1 : ending_of(game, end.state);
+    const int64_t score = end.score + (late ? (int64_t)(end.state - game->start) : 0);
+    run->totals.endings[ending]++;
+    count_score(&run->totals, score);
+    count_lengths(&run->totals, 1, game->opening + draws, 0, 0, 0, 0);
+    if (run->length) record(run, trial, ending, game->opening + draws, score);
+}
+
+INLINE void count_timeouts(const Game *game, Run *shared, const Games *late, size_t games,
+                           uint64_t trial_high, int scored) {
+    Run run = *shared; /* a copy, which can stay in registers */
+    const uint64_t ending = game->endings - 1, length = game->opening + game->max_draws;
+    run.totals.endings[ending] += games;
+    count_lengths(&run.totals, games, length, 0, 0, 0, 0);
+    for (size_t i = 0; i < games; i++) {
+        int64_t score = position(late, i, scored).score + (int64_t)(late->state[i] - game->start);
+        count_score(&run.totals, score);
+        if (run.length) record(&run, trial_high | late->trial[i], ending, length, score);
     }
-    count_lengths(totals, 1, game->opening + draws, 0, 0, 0, 0);
-    if (player->run->lengths) record(player, trial, state, draws);
+    shared->totals = run.totals;
 }
 
-static void count_timeouts(Player *player, const uint32_t *states, size_t games, uint64_t draws) {
-    Totals totals = player->run->totals;
-    totals.timeouts += games;
-    for (size_t i = 0; i < games; i++) count_gain(&totals, states[i] - player->game->start);
-    count_lengths(&totals, games, player->game->opening + draws, 0, 0, 0, 0);
-    player->run->totals = totals;
+/* What a round cannot add up in its lanes: more than two endings, scores, and records. */
+INLINE void count_one_by_one(const Game *game, Run *shared, const Games *ended, size_t games,
+                             uint64_t trial_high, uint64_t done, int scored) {
+    const Run run = *shared;
+    for (size_t i = 0; i < games && game->endings > 3; i++)
+        run.totals.endings[ending_of(game, ended->state[i])]++;
+    for (size_t i = 0; i < games && scored; i++)
+        count_score(&shared->totals, position(ended, i, scored).score);
+    for (size_t i = 0; i < games && run.length; i++)
+        record(&run, trial_high | ended->trial[i], ending_of(game, ended->state[i]),
+               game->opening + done + ended->used[i], position(ended, i, scored).score);
 }
 
 /* The games that end within one block. 32 bits hold CROWD squares of at most 128 draws. */
-typedef struct { u32s wins, sum, squares, least_less_one, most; } Round;
+typedef struct { u32s above, sum, squares, least_less_one, most; } Round;
 
 INLINE Round new_round(void) { return (Round){.least_less_one = all32(UINT32_MAX)}; }
 
 INLINE void add_to_round(Round *round, const Game *game, mask32 going, u32s state, u32s used) {
     used = pick32(going, all32(0), used);
-    round->wins = pick32(below32(all32(game->goal - 1), state), round->wins + 1, round->wins);
+    round->above = pick32(below32(all32(game->playing), state), round->above + 1, round->above);
     round->sum += used;
     round->squares += used * used;
     /* Less one, so that the zeros of other lanes wrap round and never count as least. */
@@ -76,17 +87,19 @@ INLINE void add_to_round(Round *round, const Game *game, mask32 going, u32s stat
     round->most = most32(round->most, used);
 }
 
-INLINE void count_round(Player *player, const Round *round, uint64_t games, uint64_t done) {
-    Totals *totals = &player->run->totals;
-    uint32_t wins = 0, sum = 0, squares = 0, least = UINT32_MAX, most = 0;
+INLINE void count_round(const Game *game, Totals *totals, const Round *round, uint64_t games,
+                        uint64_t done) {
+    uint32_t above = 0, sum = 0, squares = 0, least = UINT32_MAX, most = 0;
     for (int lane = 0; lane < LANES; lane++) {
-        wins += round->wins[lane];
+        above += round->above[lane];
         sum += round->sum[lane];
         squares += round->squares[lane];
         least = smaller(least, round->least_less_one[lane]);
         most = larger(most, round->most[lane]);
     }
-    totals->wins += wins;
-    totals->losses += games - wins;
-    count_lengths(totals, games, player->game->opening + done, sum, squares, least + 1, most);
+    if (game->endings <= 3) {
+        totals->endings[0] += games - above;
+        totals->endings[1] += above;
+    }
+    count_lengths(totals, games, game->opening + done, sum, squares, least + 1, most);
 }

@@ -19,8 +19,10 @@ _EXPORTS = {
         "InputWarning",
         "Interrupted",
         "LimitError",
+        "MissingExtraError",
+        "NotKeptError",
     ],
-    "_run": ["Outcome", "Run"],
+    "_run.result": ["Outcome", "Run"],
     "_statistics": ["Estimate", "trials_needed"],
     "_stock": ["games_covered", "prize_stock", "stockout_chance"],
     "_sweep": ["Sweep", "SweepRow", "sweep"],
@@ -42,8 +44,10 @@ if TYPE_CHECKING:
     from ._errors import InputWarning as InputWarning
     from ._errors import Interrupted as Interrupted
     from ._errors import LimitError as LimitError
-    from ._run import Outcome as Outcome
-    from ._run import Run as Run
+    from ._errors import MissingExtraError as MissingExtraError
+    from ._errors import NotKeptError as NotKeptError
+    from ._run.result import Outcome as Outcome
+    from ._run.result import Run as Run
     from ._statistics import Estimate as Estimate
     from ._statistics import trials_needed as trials_needed
     from ._stock import games_covered as games_covered

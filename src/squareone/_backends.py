@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ._errors import InputError, show
+from ._errors import InputError, format_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,9 @@ _loaded: dict[tuple[str, str], ModuleType] = {}
 
 def check_backend(backend: str) -> str:
     if backend not in ("fast", "reference"):
-        raise InputError(f"backend is {show(backend)}, but it must be 'fast' or 'reference'")
+        raise InputError(
+            f"backend is {format_value(backend)}, but it must be 'fast' or 'reference'"
+        )
     return backend
 
 

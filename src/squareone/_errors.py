@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from ._public import public
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
 
+@public
 class InputError(ValueError):
     """A bad value. The message names the argument, the value and what is allowed."""
 
 
+@public
 class LimitError(InputError):
     """A valid request that is past one of the limits in docs/accuracy.md."""
 
 
+@public
 class ContestError(InputError):
     """A fault in contest input, on `line`. `answers` has those of the cases before it."""
 
@@ -23,14 +28,17 @@ class ContestError(InputError):
     answers: Sequence[int] = ()
 
 
+@public
 class InputWarning(UserWarning):
     """The input was empty, or part of it was ignored."""
 
 
+@public
 class ClusterError(RuntimeError):
     """A scheduler or a worker cannot do its part."""
 
 
+@public
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a simulation or a sweep.
 
@@ -45,15 +53,24 @@ class Interrupted(KeyboardInterrupt):
         return f"stopped before trial {self.next_trial}"
 
 
+@public
+class NotKeptError(InputError, AttributeError):
+    """A run was asked for an array that it did not keep. `hasattr` and debuggers get past it."""
+
+
+@public
 class MissingExtraError(ImportError):
-    def __init__(self, purpose: str, extra: str) -> None:
-        super().__init__(
-            f"{purpose} needs the '{extra}' extra. "
-            f"In a clone of squareone, run: pip install '.[{extra}]'"
-        )
+    """An optional dependency is not installed. The message has the command that installs it."""
 
 
-def show(value: object) -> str:
+def missing_extra(purpose: str, extra: str) -> MissingExtraError:
+    return MissingExtraError(
+        f"{purpose} needs the '{extra}' extra. In a clone of squareone, run: pip install "
+        f"'.[{extra}]'"
+    )
+
+
+def format_value(value: object) -> str:
     """A value, short and with nothing that a terminal would obey."""
     try:
         text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)

@@ -6,10 +6,11 @@ from fractions import Fraction
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from . import _checks
-from ._checks import Chance
+from ._inputs.numbers import Chance, check_chance, confidence_risk
+from ._public import public
 
 
+@public
 class Estimate(NamedTuple):
     """A simulated value, and the ends of its confidence interval."""
 
@@ -22,7 +23,7 @@ def proportion(count: int, trials: int, confidence: Chance) -> Estimate:
     """With the Clopper-Pearson interval, which keeps its confidence at any count."""
     from scipy.special import betainc, betaincc, betainccinv, betaincinv
 
-    tail = _checks.confidence_risk(confidence) / 2
+    tail = confidence_risk(confidence) / 2
     low, high, k, others = 0.0, 1.0, float(count), float(trials - count)
     if count:
         low = root(lambda x: betainc(k, others + 1, x) / tail - 1, betaincinv(k, others + 1, tail))
@@ -61,7 +62,7 @@ def mean(
     """
     from scipy.special import stdtrit
 
-    tail = _checks.confidence_risk(confidence) / 2
+    tail = confidence_risk(confidence) / 2
     value, spread = total / count, standard_deviation(count, total, squares)
     if not spread:
         unseen = proportion(0, count, confidence).high
@@ -70,6 +71,7 @@ def mean(
     return Estimate(value, float(max(value - margin, least)), float(min(value + margin, most)))
 
 
+@public
 def trials_needed(margin: Chance, confidence: Chance = 0.95, chance: Chance = 0.5) -> int:
     """About how many trials put an estimated chance within `margin` of the true one.
 
@@ -79,8 +81,8 @@ def trials_needed(margin: Chance, confidence: Chance = 0.95, chance: Chance = 0.
     >>> trials_needed(0.01), trials_needed(0.01, chance=0.2)
     (9604, 6147)
     """
-    width = _checks.chance("margin", margin, zero=False)
-    p = _checks.chance("chance", chance)
-    tail = _checks.confidence_risk(confidence) / 2
+    width = check_chance("margin", margin, zero=False)
+    p = check_chance("chance", chance)
+    tail = confidence_risk(confidence) / 2
     normal = Fraction(NormalDist().inv_cdf(tail)) ** 2 * p * (1 - p) / width**2
     return math.ceil(max(normal, Fraction(-math.log(tail)) / width))

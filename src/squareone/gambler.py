@@ -1,25 +1,26 @@
 """Gambler's ruin."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
-from . import _checks, _statistics
-from ._backends import check_backend, twin
-from ._checks import Chance, Real
+from . import _statistics
+from ._arithmetic import decimal_cost, evaluate, method
+from ._backends import twin
 from ._errors import InputError
-from ._game import Game
-from ._run import Totals, WinLoseRun
-from ._spelling import chance_repr, describe
+from ._format import chance_repr, format_fields
+from ._inputs.numbers import Chance, Real, check_chance, check_integer
+from ._limits import MAX_BET_STEPS, MAX_BETS, MAX_EXACT_BITS, MAX_GOAL, check_work
+from ._public import public
+from ._run.game import Game
+from ._run.players import last_step
+from ._run.result import Outcome, WinLoseRun
+from ._run.totals import Result
 from ._statistics import Estimate
 from .reference import gambler as reference
 from .reference import stream
-from .reference.board import MAX_EXACT_BITS
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,10 +28,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Gambler", "GamblerOdds", "GamblerRun"]
 
-_MAX_GOAL = _MAX_BETS = 10**18
 _HALF = Fraction(1, 2)
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class GamblerOdds:
     """Floats, or fractions if asked for. `timeout` is the chance of running out of time.
@@ -45,7 +46,7 @@ class GamblerOdds:
     expected_bets: Real
     expected_money: Real
     expected_money_if_timeout: Real | None
-    _law: tuple[tuple[int, Real], ...]
+    _law: tuple[tuple[int, Real], ...]  # the chance of each final amount; pickles use this name
 
     @property
     def final_money(self) -> dict[int, Real]:
@@ -57,24 +58,33 @@ class GamblerOdds:
         return [{"money": money, "chance": chance} for money, chance in self._law]
 
     def __repr__(self) -> str:
-        return describe(self, *list(self.__dataclass_fields__)[:-1])
+        return format_fields(self, *list(self.__dataclass_fields__)[:-1])
 
 
+@public
 class GamblerRun(WinLoseRun["Gambler"]):
     """Simulated games of gambler's ruin."""
 
     @property
     def timeouts(self) -> int:
-        return self._totals.timeouts
+        return self._totals.endings[Outcome.TIMEOUT]
 
     @property
     def total_bets(self) -> int:
         return self._totals.length
 
     @property
-    def money(self) -> NDArray[np.int64]:
+    def money(self) -> "NDArray[np.int64]":
         """What each game ended with. Needs `simulate(..., per_game=True)`."""
-        return self._per_game(self._totals.gains) + self.game.stake
+        game, endings = self.game, self._per_game("ending")
+        left = (
+            self._per_game("score") + game.stake * (endings == Outcome.TIMEOUT)
+            if game._scored
+            else 0
+        )
+        return cast(
+            "NDArray[np.int64]", (endings == Outcome.WIN).astype("int64") * game.goal + left
+        )
 
     def timeout_chance(self, confidence: Chance = 0.95) -> Estimate:
         return self._share(self.timeouts, confidence)
@@ -106,15 +116,16 @@ class GamblerRun(WinLoseRun["Gambler"]):
 
     def _timeout_money(self) -> tuple[int, int]:
         """The sum and the sum of squares of the money left at a timeout."""
-        stake, gain = self.game.stake, self._totals.gain
-        squares = self.timeouts * stake**2 + 2 * stake * gain + self._totals.gain_squares
+        stake, gain = self.game.stake, self._totals.score
+        squares = self.timeouts * stake**2 + 2 * stake * gain + self._totals.score_squares
         return self.timeouts * stake + gain, squares
 
     def __repr__(self) -> str:
         counts = "trials", "wins", "losses", "timeouts", "total_bets"
-        return describe(self, *counts, "seed", "first_trial", "game")
+        return format_fields(self, *counts, "seed", "first_trial", "game")
 
 
+@public
 @dataclass(frozen=True, init=False, repr=False)
 class Gambler(Game[GamblerRun]):
     """Starts with `stake` dollars and bets one at a time, winning each with chance `p`.
@@ -131,80 +142,81 @@ class Gambler(Game[GamblerRun]):
     max_bets: int | None
 
     def __init__(self, stake: int, goal: int, p: Chance = 0.5, max_bets: int | None = None) -> None:
-        stake = _checks.whole("stake", stake, 0, _MAX_GOAL)
-        goal = _checks.whole("goal", goal, 0, _MAX_GOAL)
+        stake = check_integer("stake", stake, 0, MAX_GOAL)
+        goal = check_integer("goal", goal, 0, MAX_GOAL)
         if stake > goal:
             raise InputError(f"stake is {stake}, but it must be at most the goal, which is {goal}")
         if max_bets is not None:
-            max_bets = _checks.whole("max_bets", max_bets, 0, _MAX_BETS)
-        vars(self).update(stake=stake, goal=goal, p=_checks.chance("p", p), max_bets=max_bets)
+            max_bets = check_integer("max_bets", max_bets, 0, MAX_BETS)
+        vars(self).update(stake=stake, goal=goal, p=check_chance("p", p), max_bets=max_bets)
 
     def odds(self, *, exact: bool = False, backend: str = "fast") -> GamblerOdds:
-        kind, negligible = Fraction if exact else float, 0 if exact else 1e-300
-        chances, bets = self._law(exact, check_backend(backend))
-        law = sorted((money, min(kind(chance), kind(1))) for money, chance in chances.items())
-        add = sum if exact else math.fsum
-        win = kind(add(chance for money, chance in law if money == self.goal))
-        lose = kind(add(chance for money, chance in law if 0 == money < self.goal))
-        midway = [(money, chance) for money, chance in law if 0 < money < self.goal]
-        timeout = kind(add(chance for _, chance in midway))
-        left = kind(add(money * chance for money, chance in midway))
+        chances, bets = self._final_money(exact, backend)
+        kind = Fraction if exact else float
+        by_money = {money: min(kind(chances[money]), kind(1)) for money in sorted(chances)}
+        add_up: Callable[..., Any] = twin(reference.odds, "reference" if exact else backend)
+        odds = add_up(self.goal, by_money)
         return GamblerOdds(
-            win,
-            lose,
-            min(timeout, kind(1)),
-            expected_bets=kind(bets),
-            expected_money=self.goal * win + left,
-            expected_money_if_timeout=left / timeout if timeout > negligible else None,
-            _law=tuple((money, chance) for money, chance in law if chance),
+            odds["win"],
+            odds["lose"],
+            min(odds["timeout"], kind(1)),
+            kind(bets),
+            odds["expected_money"],
+            odds["money_if_timeout"] if exact or odds["timeout"] > 1e-300 else None,
+            tuple((money, chance) for money, chance in by_money.items() if chance),
         )
 
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
         """The money after each bet of one simulated game."""
-        return self._replay(partial(reference.play, *self._rules), seed, trial, backend)
+        return self._replay(seed, trial, backend)
 
     def __repr__(self) -> str:
         p = "" if self.p == _HALF else f", p={chance_repr(self.p)}"
         limit = "" if self.max_bets is None else f", max_bets={self.max_bets}"
         return f"Gambler(stake={self.stake}, goal={self.goal}{p}{limit})"
 
+    _module, _run_type = "gambler", GamblerRun
+
     @property
     def _rules(self) -> tuple[int, int, Fraction, int | None]:
         return self.stake, self.goal, self.p, self.max_bets
 
-    def _law(self, exact: bool, backend: str) -> tuple[Mapping[int, Real], Real]:
+    def _final_money(self, exact: bool, backend: str) -> tuple[Mapping[int, Real], Real]:
         """The twins' odds, unless there is nothing to work out or too much."""
         stake, goal, p, limit = self._rules
+        how = method(exact, backend)
         if not 0 < stake < goal or limit == 0:
             return {stake: 1}, 0
         if p in (0, 1):
-            bets = min(goal - stake if p else stake, _MAX_BETS if limit is None else limit)
+            bets = min(goal - stake if p else stake, MAX_BETS if limit is None else limit)
             return {stake + bets if p else stake - bets: 1}, bets
         if limit is not None and (goal == 2 or (not exact and limit >= self._horizon())):
             limit = None
-        self._afford(limit, exact, backend)
-        odds = reference.exact_odds if exact else twin(reference.odds, backend)
-        return odds(stake, goal, p, limit)
+        self._check_work(limit, how)
+        chances, bets = evaluate(
+            reference.final_money, stake, goal, p, limit, exact=exact, backend=backend
+        )
+        return chances, bets
 
-    def _afford(self, limit: int | None, exact: bool, backend: str) -> None:
+    def _check_work(self, limit: int | None, how: str) -> None:
         goal, p = self.goal, self.p
         what, bits = f"the odds of {self}", p.denominator.bit_length()
         if limit is None:
-            if exact and p != _HALF:
-                _checks.afford(
-                    f"in fractions, {what}", goal * bits, MAX_EXACT_BITS, "ask for floats"
-                )
-        elif exact:
+            if how == "exact" and p != _HALF:
+                check_work(f"in fractions, {what}", goal * bits, MAX_EXACT_BITS, "ask for floats")
+        elif how == "exact":
             amounts = min(goal // 2, limit)
             work = amounts * limit * (3000 + limit * bits * (1 + bits // 30))
-            _checks.afford(f"in fractions, {what}", work, 3 * 10**11, "ask for floats")
-        elif backend == "reference":
-            work = min(goal // 2, limit) * limit * _checks.decimal_cost(p)
-            _checks.afford(f"in the reference, {what}", work, 5 * 10**7, "use the fast backend")
+            check_work(f"in fractions, {what}", work, MAX_BET_STEPS[how], "ask for floats")
+        elif how == "reference":
+            work = min(goal // 2, limit) * limit * decimal_cost(p)
+            check_work(
+                f"in the reference, {what}", work, MAX_BET_STEPS[how], "use the fast backend"
+            )
         else:  # by sines if the limit is long enough, and otherwise bet by bet
             amounts = min(goal // 2, limit, 40 * math.isqrt(limit))
             work = 10**4 * goal if limit >= goal * goal // 4 else (amounts + 50) * limit
-            _checks.afford(what, work, 10**11, "lower max_bets, or leave it out")
+            check_work(what, work, MAX_BET_STEPS[how], "lower max_bets, or leave it out")
 
     def _horizon(self) -> float:
         """A number of bets that a game outlasts with a chance below e^-760, which is 1e-330."""
@@ -218,10 +230,11 @@ class Gambler(Game[GamblerRun]):
             horizon = min(horizon, root * root)  # where edge t - distance = 39 sqrt(t)
         return horizon
 
-    @cached_property
-    def _expected_draws(self) -> float:
-        p = Fraction(stream.threshold(self.p), stream.WORD)
-        bets = twin(reference.odds, "fast")(self.stake, self.goal, p, None)[1]
+    def _expected_draws(self, backend: str) -> float:
+        threshold = twin(stream.threshold, backend)(self.p)
+        p = threshold / stream.WORD if backend == "fast" else Fraction(threshold, stream.WORD)
+        rules = self.stake, self.goal, p, None
+        bets = float(evaluate(reference.final_money, *rules, exact=False, backend=backend)[1])
         if self.max_bets is None:
             return bets
         # A nearly fair walk meets the nearer end early, however far off the other is.
@@ -230,13 +243,12 @@ class Gambler(Game[GamblerRun]):
         return min(bets, self.max_bets, nearer * staying)
 
     @property
-    def _start_and_goal(self) -> tuple[int, int]:
-        return self.stake, self.goal
+    def _scored(self) -> bool:
+        return self.max_bets is not None
 
-    def _tally(
-        self, backend: str, seed: int, trials: range, per_game: bool, heartbeat: stream.Heartbeat
-    ) -> stream.Totals:
-        return twin(reference.simulate, backend)(*self._rules, seed, trials, per_game, heartbeat)
-
-    def _run(self, seed: int, first_trial: int, totals: Totals) -> GamblerRun:
-        return GamblerRun(self, seed, first_trial, totals)
+    def _judge(self, steps: Iterable[int]) -> Result:
+        """The score is what a gambler who ran out of time has gained."""
+        bets, money = last_step(steps, self.stake)
+        if 0 < money < self.goal:
+            return Result(Outcome.TIMEOUT, bets, money - self.stake)
+        return Result(Outcome.WIN if money == self.goal else Outcome.LOSE, bets)

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _conclusions
 from ._audit import Audit
-from ._errors import InputError, MissingExtraError
-from ._run import Outcome, Run
-from ._spelling import percent, spell_chance
-from ._sweep import Sweep
+from ._errors import InputError, missing_extra
+from ._format import format_chance, format_percent
+from ._inputs.numbers import check_integer
+from ._limits import MAX_PATTERN
+from ._run import Outcome
+from ._run.result import Run
+from ._sweep import Sweep, conclusions
 from .board import Board, BoardRun
 from .gambler import Gambler
 from .patterns import coprime_table, count_coprime_pairs
@@ -21,7 +23,7 @@ try:
     from matplotlib.axis import Axis
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 except ImportError as error:
-    raise MissingExtraError("plotting", "plot") from error
+    raise missing_extra("plotting", "plot") from error
 
 __all__ = [
     "audit_evidence",
@@ -102,17 +104,17 @@ def gambler_paths(
 
 def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     """Each estimate with its interval, on the exact curve, against the setting with most values."""
-    names = _conclusions.varying(sweep) or ["trials"]
+    names = conclusions.varying(sweep) or ["trials"]
     across = max(names, key=lambda name: len({getattr(row, name) for row in sweep}))
-    title = f"Simulated chances with {percent(sweep.confidence)} intervals"
+    title = f"Simulated chances with {format_percent(sweep.confidence)} intervals"
     ax = _axes(ax, title, across.replace("_", " "), "chance of winning")
-    groups = _conclusions.series(sweep, across)
-    sizes = sorted({_conclusions.size(row, across) for row in sweep})
+    groups = conclusions.series(sweep, across)
+    sizes = sorted({conclusions.size(row, across) for row in sweep})
     endless = sizes[-1] == np.inf  # no bet limit: such an axis can only list its values
     for number, rows in enumerate(groups):
-        x = [_conclusions.size(row, across) for row in rows]
+        x = [conclusions.size(row, across) for row in rows]
         x = [sizes.index(size) for size in x] if endless else x
-        others = [f"{name} {_conclusions.label(rows[0], name)}" for name in names if name != across]
+        others = [f"{name} {conclusions.label(rows[0], name)}" for name in names if name != across]
         label = ", ".join(others).replace("_", " ") or "simulated"
         estimate, low, high, exact = np.array(
             [(r.estimate, r.low, r.high, r.exact) for r in rows]
@@ -143,7 +145,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
     """The chance of each ending on each move, with that of a run made with `per_game=True`."""
     _same_game(promo, run)
     odds = promo.odds()
-    title = f"How the promo ends: {promo.cells:,} cards, {percent(float(odds.win))} won"
+    title = f"How the promo ends: {promo.cells:,} cards, {format_percent(float(odds.win))} won"
     moves = len(odds.win_by_move)
     width = -(-moves // (_MOST_BINS // 2))
     ax = _axes(ax, title, "move", "chance" if width == 1 else f"chance in each {width:,} moves")
@@ -169,7 +171,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
 def audit_evidence(audit: Audit, *, ax: Axes | None = None) -> Axes:
     """The e-value after each game. Without a log the order is unknown, and only the end shows."""
     rows = audit.table()
-    claim = spell_chance(audit.claimed)
+    claim = format_chance(audit.claimed)
     title = f"{audit.wins:,} wins of {audit.games:,}, against a claimed chance of {claim}"
     ax = _axes(ax, title, "games played", "evidence against the claim (e-value)")
     shown = [rows[index] for index in _thinned(len(rows))]
@@ -189,7 +191,7 @@ def audit_evidence(audit: Audit, *, ax: Axes | None = None) -> Axes:
 
 def coprime_image(n: int, *, ax: Axes | None = None) -> Axes:
     """The coprime table, dark where it has a star."""
-    n = _checks.whole("n, for a picture,", n, 1, 5000)
+    n = check_integer("n, for a picture,", n, 1, MAX_PATTERN["picture"])
     text = np.frombuffer(coprime_table(n).encode(), np.uint8).reshape(n + 1, -1)
     title = f"Coprime pairs: {count_coprime_pairs(n):,} of {n * n:,}"
     ax = _axes(ax, title, "column", "row")

@@ -1,31 +1,29 @@
 """The promo game."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from . import _checks
-from ._backends import twin
-from ._checks import Chance, Real
+from ._arithmetic import method, wide_decimals
+from ._backends import load, twin
 from ._errors import InputError
-from ._game import Game
-from ._run import Totals, WinLoseRun
-from ._spelling import describe
+from ._format import format_fields
+from ._inputs.numbers import Chance, Real, check_integer
+from ._limits import MAX_CELLS, MAX_MOVE_STEPS, check_work
+from ._public import public
+from ._run.game import Game
+from ._run.players import last_step
+from ._run.result import Outcome, WinLoseRun
+from ._run.totals import Result
 from ._statistics import Estimate
 from .reference import promo as reference
-from .reference import stream
-from .reference.arithmetic import wide_decimals
 
 __all__ = ["Promo", "PromoOdds", "PromoRun"]
 
-_MAX_CELLS = 10**6
 
-
+@public
 @dataclass(frozen=True, repr=False)
 class PromoOdds:
     """Floats, or fractions if asked for."""
@@ -51,9 +49,10 @@ class PromoOdds:
         return [{"move": move, "win": win, "lose": lose} for move, (win, lose) in pairs]
 
     def __repr__(self) -> str:
-        return describe(self, "win", "lose", "expected_moves")
+        return format_fields(self, "win", "lose", "expected_moves")
 
 
+@public
 class PromoRun(WinLoseRun["Promo"]):
     """Simulated promo games."""
 
@@ -66,9 +65,10 @@ class PromoRun(WinLoseRun["Promo"]):
 
     def __repr__(self) -> str:
         counts = "trials", "wins", "losses", "total_moves"
-        return describe(self, *counts, "seed", "first_trial", "game")
+        return format_fields(self, *counts, "seed", "first_trial", "game")
 
 
+@public
 @dataclass(frozen=True)
 class Promo(Game[PromoRun]):
     """Of `cells` face-down cards, `prizes` show the product and `red_cards` end the game.
@@ -86,7 +86,7 @@ class Promo(Game[PromoRun]):
 
     def __post_init__(self) -> None:
         for name, least in {"cells": 1, "prizes": 1, "red_cards": 0, "need": 1}.items():
-            vars(self)[name] = _checks.whole(name, getattr(self, name), least, _MAX_CELLS)
+            vars(self)[name] = check_integer(name, getattr(self, name), least, MAX_CELLS)
         if self.need > self.prizes:
             raise InputError(
                 f"need is {self.need}, but it must be at most prizes, which is {self.prizes}"
@@ -98,32 +98,34 @@ class Promo(Game[PromoRun]):
             )
 
     def odds(self, *, exact: bool = False, backend: str = "fast") -> PromoOdds:
-        float_odds, steps = twin(reference.odds, backend), self._most_moves * self.need
-        wins: Sequence[Real]
-        losses: Sequence[Real]
+        how, steps = method(exact, backend), self._most_moves * self.need
+        what, way_out = f"the odds of {self}", "simulate instead"
         if exact:
-            work = steps * (100 + min(self.prizes + self.red_cards, self._most_moves))
-            _checks.afford(f"in fractions, the odds of {self}", work, 10**8, "ask for floats")
-            wins, losses = reference.exact_odds(*self._rules)
-        else:
-            limit = 10**8
-            if backend == "fast":  # it visits only the counts of prizes that are possible
-                steps, limit = (self._most_moves - self.need + 1) * self.need, 4 * 10**9
-            _checks.afford(f"the odds of {self}", steps, limit, "simulate instead")
-            wins, losses = float_odds(*self._rules)
-        win, moves = self._win_and_moves(exact)
-        kind = Fraction if exact else float
-        return PromoOdds(kind(win), kind(1 - win), kind(moves), tuple(wins), tuple(losses))
+            steps *= 100 + min(self.prizes + self.red_cards, self._most_moves)
+            what, way_out = f"in fractions, {what}", "ask for floats"
+        elif backend == "fast":  # it visits only the counts of prizes that are possible
+            steps = (self._most_moves - self.need + 1) * self.need
+        check_work(what, steps, MAX_MOVE_STEPS[how], way_out)
+        endings: Callable[..., Any] = twin(reference.endings, "reference" if exact else backend)
+        number = {} if how == "fast" else {"one": Fraction(1) if exact else 1.0}
+        wins, losses = endings(*self._rules, **number)
+        return PromoOdds(*self._overall(how), tuple(wins), tuple(losses))
 
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[str, ...]:
         """Each card of one simulated game: "prize", "red" or "blank"."""
-        return self._replay(partial(reference.play, *self._rules), seed, trial, backend)
+        return self._replay(seed, trial, backend)
 
-    def _win_and_moves(self, exact: bool) -> tuple[Any, Any]:
-        if exact:
-            return reference.win_and_moves(*self._rules, Fraction(1))
+    _module, _run_type = "promo", PromoRun
+
+    def _overall(self, how: str) -> tuple[Real, Real, Real]:
+        """The chances of winning and of losing, and the mean moves."""
+        if how == "exact":
+            return reference.odds(*self._rules, one=Fraction(1))
+        if how == "fast":
+            return cast(tuple[float, float, float], load(how, "promo").odds(*self._rules))
         with wide_decimals():  # so that 1/4 comes out as 0.25
-            return reference.win_and_moves(*self._rules, Decimal(1))
+            win, lose, moves = reference.odds(*self._rules, one=Decimal(1))
+        return float(win), float(lose), float(moves)
 
     @property
     def _rules(self) -> tuple[int, int, int, int]:
@@ -133,19 +135,10 @@ class Promo(Game[PromoRun]):
     def _most_moves(self) -> int:
         return self.cells - self.prizes - self.red_cards + self.need
 
-    @property
-    def _expected_draws(self) -> float:
+    def _expected_draws(self, backend: str) -> float:
         """The mean place of the first red card or of the last prize needed, whichever is less."""
         return (self.cells + 1) * min(1 / (self.red_cards + 1), self.need / (self.prizes + 1))
 
-    @property
-    def _start_and_goal(self) -> tuple[int, int]:
-        return 1, self.need + 1
-
-    def _tally(
-        self, backend: str, seed: int, trials: range, per_game: bool, heartbeat: stream.Heartbeat
-    ) -> stream.Totals:
-        return twin(reference.simulate, backend)(*self._rules, seed, trials, per_game, heartbeat)
-
-    def _run(self, seed: int, first_trial: int, totals: Totals) -> PromoRun:
-        return PromoRun(self, seed, first_trial, totals)
+    def _judge(self, steps: Iterable[str]) -> Result:
+        moves, card = last_step(steps)
+        return Result(Outcome.LOSE if card == "red" else Outcome.WIN, moves)

@@ -5,18 +5,18 @@ from dataclasses import asdict
 
 import click
 
-from .._checks import chance
-from .._spelling import counted, percent, spell_chance
+from .._format import format_chance, format_count, format_percent
+from .._inputs.numbers import check_chance
 from ..promo import Promo
-from .options import WHOLE, Options, deck_options, with_options
-from .output import print_data, print_paragraph, save_plot, spell
+from .options import INTEGER, Options, deck_options, with_options
+from .output import format_cell, print_data, print_paragraph, save_plot
 from .summary import unless_too_much
 
 
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
-@click.option("--wins", type=WHOLE, help="Games won, if there is no log.")
-@click.option("--games", type=WHOLE, help="Games played, if there is no log.")
+@click.option("--wins", type=INTEGER, help="Games won, if there is no log.")
+@click.option("--games", type=INTEGER, help="Games played, if there is no log.")
 @click.option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
 @click.option("--actual", metavar="P", help="A lower chance to expose. By default half the claim.")
 @click.option("--power", metavar="P", default="0.8", show_default=True, help="Chance to expose it.")
@@ -41,35 +41,35 @@ def audit(
 
     file = sys.stdin.buffer if log == "-" else log
     result = audit(wins, games, claimed, log=file, promo=deck, confidence=options.confidence)
-    shortfall = chance("actual", actual or result.claimed / 2)
+    shortfall = check_chance("actual", actual or result.claimed / 2)
     needed = unless_too_much(lambda: result.games_needed(actual or shortfall, power), bool(actual))
     names = "wins", "games", "confidence", "p_value", "interval", "e_value", "threshold"
     data = {
-        "claimed": spell_chance(result.claimed),
+        "claimed": format_chance(result.claimed),
         **{name: getattr(result, name) for name in (*names, "suspicious", "verdict")},
         "shortfall": {
-            "actual": spell_chance(shortfall),
-            "power": float(chance("power", power)),
+            "actual": format_chance(shortfall),
+            "power": float(check_chance("power", power)),
             "games_needed": needed,
         },
         "endings": result.endings and asdict(result.endings),
     }
     if not print_data(options, data, result.table() if options.csv else []):
         low, high = result.interval
-        record = f"{counted(result.wins, 'win')} of {result.games:,}"
+        record = f"{format_count(result.wins, 'win')} of {result.games:,}"
         print(f"{record}, against a claimed chance of {data['claimed']}")
         print_paragraph(
-            f"Chance of so few wins or fewer (p-value): {spell(result.p_value, 5)}\n"
-            f"True chance, {percent(result.confidence)} interval: "
-            f"{spell(low, 4)} to {spell(high, 4)}\n"
-            f"Evidence against the claim (e-value): {spell(result.e_value, 4)}, "
-            f"suspicious from {spell(result.threshold, 4)}"
+            f"Chance of so few wins or fewer (p-value): {format_cell(result.p_value, 5)}\n"
+            f"True chance, {format_percent(result.confidence)} interval: "
+            f"{format_cell(low, 4)} to {format_cell(high, 4)}\n"
+            f"Evidence against the claim (e-value): {format_cell(result.e_value, 4)}, "
+            f"suspicious from {format_cell(result.threshold, 4)}"
         )
         if endings := result.endings:
             print(
-                f"Endings of {counted(endings.games, 'game')} against the deck: "
-                f"p-value {spell(endings.p_value, 4)}, "
-                f"e-value {spell(endings.e_value, 4)}"
+                f"Endings of {format_count(endings.games, 'game')} against the deck: "
+                f"p-value {format_cell(endings.p_value, 4)}, "
+                f"e-value {format_cell(endings.e_value, 4)}"
             )
         print_paragraph(
             "The p-value holds only if the number of games was fixed beforehand, while the e-value "
@@ -77,9 +77,9 @@ def audit(
         )
         if needed:
             print(
-                f"If the chance were really {spell_chance(shortfall)}, a test of "
-                f"{counted(needed, 'game')} would expose it "
-                f"{percent(float(chance('power', power)))} of the time."
+                f"If the chance were really {format_chance(shortfall)}, a test of "
+                f"{format_count(needed, 'game')} would expose it "
+                f"{format_percent(float(check_chance('power', power)))} of the time."
             )
         print_paragraph(result.verdict)
     save_plot(options, lambda plot, ax: plot.audit_evidence(result, ax=ax))

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from .._errors import LimitError
-from .._ranges import read_values
-from .._spelling import counted, spell_chance
+from .._format import format_chance, format_count
+from .._inputs.lists import read_values
+from .._limits import MAX_SQUARES
 from ..board import Board
-from ..contest import _blank_commas
-from ..reference.contest import MAX_SQUARES
-from .options import WHOLE, Options, with_options
+from ..reference.contest import split
+from .options import INTEGER, Options, with_options
 from .output import print_table, save_plot
 from .running import simulate_to_plot
 from .summary import summarise, unless_too_much
@@ -20,10 +20,9 @@ from .summary import summarise, unless_too_much
 LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
 
 
-def read_board(arguments: tuple[str, ...]) -> Board:
+def parse_board(arguments: tuple[str, ...]) -> Board:
     probabilities: list[str] = []
-    text = " ".join(arguments).replace(";", " ").encode(errors="replace")
-    for word in _blank_commas(text).decode().split():
+    for word in split(" ".join(arguments).replace("\n", " ")):
         match = re.fullmatch(r"(.+)[x*]([0-9]{1,30})", word)
         value, times = (match[1], int(match[2])) if match else (word, 1)
         if len(probabilities) + times >= MAX_SQUARES:
@@ -34,7 +33,7 @@ def read_board(arguments: tuple[str, ...]) -> Board:
 
 @click.command()
 @click.argument("probabilities", metavar="P...", nargs=-1, required=True)
-@click.option("--trials", type=WHOLE, help="Also simulate so many games.")
+@click.option("--trials", type=INTEGER, help="Also simulate so many games.")
 @click.option("--at", metavar="LIST", help="Give the chances at these turns, such as 1..20.")
 @click.option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}.")
 @with_options()
@@ -49,13 +48,14 @@ def board(
 
     Each P is the chance of moving on from one square, and 0.99x999 means 0.99, 999 times.
     """
-    game = read_board(probabilities)
+    game = parse_board(probabilities)
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
     levels = read_values("--quantiles", quantiles or LEVELS)
-    law = game.table(read_values("--at", at), **how) if at else []
+    by_turn = game.table(read_values("--at", at), **how) if at else []
     mean = game.expected_turns(**how)
     variance = game.variance(**how)
-    # Where the variance overflows, the law is exponential to every digit: the spread is the mean.
+    # Where the variance overflows, the distribution is exponential to every digit: the spread is
+    # the mean.
     spread = math.sqrt(game.variance(backend=options.backend))
     exact = {
         "expected_turns": mean,
@@ -73,17 +73,17 @@ def board(
 
     if summarise(
         options,
-        {"squares": game.squares, "probabilities": [*map(spell_chance, game.probabilities)]},
+        {"squares": game.squares, "probabilities": [*map(format_chance, game.probabilities)]},
         exact,
         run,
         counts=["total_turns"],
         estimators={"expected_turns": "mean_turns"},
-        tables={"quantiles": by_level, "law": law},
-        chosen=law or (by_level if quantiles else None),
-        opening=f"A board of {counted(game.squares, 'square')}.",
+        tables={"quantiles": by_level, "law": by_turn},
+        chosen=by_turn or (by_level if quantiles else None),
+        opening=f"A board of {format_count(game.squares, 'square')}.",
     ):
         if by_level:
             print_table([{"chance": row["level"], "over by turn": row["turn"]} for row in by_level])
-        if law:
-            print_table(law)
+        if by_turn:
+            print_table(by_turn)
     save_plot(options, lambda plot, ax: plot.board_law(game, sample, ax=ax))

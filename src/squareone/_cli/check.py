@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from .._errors import InputError, show
-from .._game import check_seed
+from .._errors import InputError, format_value
+from .._run.game import check_seed
 from .options import Options, with_options
 from .output import print_data
 
@@ -47,31 +47,33 @@ def check(
 
     No shell is involved. The status is 0 for a pass and 1 for a failure.
     """
-    from .._check import gambler, patterns, solver
-    from .._check.program import Program
-    from .._check.subject import Subject, time_beside_ours
+    from .._judge import gambler, patterns, solver
+    from .._judge.checker import Checker, time_beside_ours
+    from .._judge.program import Program
 
     if not 0 < timeout <= 86_400:
-        raise InputError(f"timeout is {show(timeout)}, but it must be above 0 and at most 86400")
+        raise InputError(
+            f"timeout is {format_value(timeout)}, but it must be above 0 and at most 86400"
+        )
     if kind != "solve" and (save or lenient_ties):
         raise click.UsageError("--save and --lenient-ties are for `check solve`")
     if save and not save.parent.is_dir():
-        raise InputError(f"--save is {show(save)}, but its folder does not exist")
+        raise InputError(f"--save is {format_value(save)}, but its folder does not exist")
     for ending in (signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
 
     seed, program = check_seed(options.seed), Program(command, timeout)
-    subject: Subject
+    checker: Checker
     if kind == "solve":
-        subject = solver.Solver(lenient_ties)
+        checker = solver.Solver(lenient_ties)
     else:
-        subject = (
+        checker = (
             gambler.Simulator() if kind == "gambler" else patterns.Pattern(kind, trailing_spaces)
         )
-    report = subject.check(program, seed)
+    report = checker.check(program, seed)
     timing = None
     if race and report.passed:
-        report, timing = time_beside_ours(subject, program, seed, report)
+        report, timing = time_beside_ours(checker, program, seed, report)
 
     data = {"kind": kind, "seed": seed, **report._asdict(), "race": timing and timing._asdict()}
     if not print_data(options, data, []):

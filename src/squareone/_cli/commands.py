@@ -5,9 +5,10 @@ import re
 
 import click
 
-from .. import __version__, _checks
+from .. import __version__
 from .._backends import load
 from .._errors import InputError
+from .._inputs.numbers import thread_count
 from ..reference import stream
 from . import audit, board, check, gambler, patterns, promo, stock, sweep
 from .options import Options, with_options
@@ -37,7 +38,7 @@ def info(options: Options) -> None:
         "python": platform.python_version(),
         "vector_path": simd.current(),
         "vector_paths": simd.available(),
-        "threads": _checks.thread_count(None),
+        "threads": thread_count(None),
         "stream_version": stream.VERSION,
     }
     if not print_data(options, data, []):

@@ -4,13 +4,13 @@ import sys
 
 import click
 
-from .. import _checks
 from .._errors import Interrupted
-from .._game import check_seed, refuse_endless
-from .._spelling import counted, digits_for, percent, spell_chance
-from .._workers import split
+from .._format import digits_for, format_chance, format_count, format_percent
+from .._inputs.numbers import check_integer
+from .._run.game import check_seed, refuse_endless
+from .._run.parts import split
 from ..gambler import Gambler, GamblerOdds, GamblerRun
-from .options import WHOLE, Options, with_options
+from .options import INTEGER, Options, with_options
 from .output import print_table, save_plot, warn
 from .running import finished_part, simulate, simulation_arguments, uninterrupted
 from .summary import confidence_level, summarise, unless_too_much
@@ -27,12 +27,12 @@ DRAWS_PER_LOG_PART = 2**20
 
 
 @click.command()
-@click.argument("stake", type=WHOLE)
-@click.argument("goal", type=WHOLE)
-@click.argument("trials", type=WHOLE, required=False)
-@click.argument("max_bets", type=WHOLE, required=False)
+@click.argument("stake", type=INTEGER)
+@click.argument("goal", type=INTEGER)
+@click.argument("trials", type=INTEGER, required=False)
+@click.argument("max_bets", type=INTEGER, required=False)
 @click.option("--p", metavar="P", default="0.5", show_default=True, help="Chance to win a bet.")
-@click.option("--max-bets", "limit", type=WHOLE, help="The bet limit, when there are no TRIALS.")
+@click.option("--max-bets", "limit", type=INTEGER, help="The bet limit, when there are no TRIALS.")
 @click.option("--log", is_flag=True, help="Print a line for each game.")
 @click.option("--law", is_flag=True, help="Give the chance of each final amount of money.")
 @with_options()
@@ -70,7 +70,7 @@ def gambler(
             {
                 "stake": stake,
                 "goal": goal,
-                "p": spell_chance(game.p),
+                "p": format_chance(game.p),
                 "max_bets": game.max_bets,
             },
             {name: getattr(odds, name, None) for name in names},
@@ -93,16 +93,16 @@ def gambler(
 
 
 def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, level: float) -> str:
-    limit = "" if game.max_bets is None else f" within {counted(game.max_bets, 'bet')}"
+    limit = "" if game.max_bets is None else f" within {format_count(game.max_bets, 'bet')}"
     rules = (
         f"A gambler starts with ${game.stake}, wins each $1 bet with chance "
-        f"{spell_chance(game.p)}, and hopes to reach ${game.goal}{limit}."
+        f"{format_chance(game.p)}, and hopes to reach ${game.goal}{limit}."
     )
-    exact = f" The exact chance is {percent(float(odds.win))}." if odds else ""
+    exact = f" The exact chance is {format_percent(float(odds.win))}." if odds else ""
     if not run:
         return rules + exact
     estimate = run.win_chance(level)
-    value, low, high = (percent(each, digits_for(*estimate[1:])) for each in estimate)
+    value, low, high = (format_percent(each, digits_for(*estimate[1:])) for each in estimate)
     if odds and run.mean_bets(level).high < odds.expected_bets and min(run.wins, run.losses) < 30:
         exact += (
             "\nThis run met too few of the rare long games, so its interval for bets is too low."
@@ -111,7 +111,7 @@ def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, lev
         f"{run.wins} wins of {run.trials}\n{rules}\n"
         f"Games won: {run.wins}. Lost all the money: {run.losses}. Out of time: {run.timeouts}.\n"
         f"That is {value} won, which puts the chance between {low} and {high} with "
-        f"{percent(level)} confidence.{exact}"
+        f"{format_percent(level)} confidence.{exact}"
     )
 
 
@@ -140,9 +140,10 @@ def log_lines(run: GamblerRun, as_csv: bool) -> str:
 def print_log(game: Gambler, trials: int, options: Options) -> GamblerRun:
     """Simulates and prints a part at a time, and keeps only the totals."""
     first = options.first_trial
-    last = first + _checks.whole("trials", trials, 1, 2**63)
-    refuse_endless(trials, game._expected_draws, options.max_draws)
-    size = max(1, int(DRAWS_PER_LOG_PART / (game._expected_draws + 32)))
+    last = first + check_integer("trials", trials, 1, 2**63)
+    draws = game._expected_draws(options.backend)
+    refuse_endless(trials, draws, options.max_draws)
+    size = max(1, int(DRAWS_PER_LOG_PART / (draws + 32)))
     total: GamblerRun | None = None
     if options.csv:
         print("game,result,bets,money,seed")

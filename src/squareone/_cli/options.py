@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from .. import _checks
-from .._errors import InputError, show
-from .._game import MAX_DRAWS
+from .._errors import InputError, format_value
+from .._inputs.numbers import confidence_risk, exact_value
+from .._limits import MAX_DRAWS
 from ..promo import Promo
 
 Command = Callable[..., None]
 
 
-class Whole(click.ParamType):  # type: ignore[type-arg]  # not generic in older Clicks
+class Integer(click.ParamType):  # type: ignore[type-arg]  # not generic in older Clicks
     """A whole number as people type it: 1000000, 1,000,000, 1_000_000, 1e6 or 10^6."""
 
     name = "integer"
@@ -29,15 +29,15 @@ class Whole(click.ParamType):  # type: ignore[type-arg]  # not generic in older 
         text = re.sub(r"^10(\^|\*\*)", "1e", text)
         # 1.000 is one to some people and a thousand to others.
         if re.fullmatch(r"[+-]?\d+((\.\d+)?[eE]\+?\d+)?", text):
-            number = _checks.exact_value(name, text)
+            number = exact_value(name, text)
             if number.denominator == 1:
                 return number.numerator
         raise InputError(
-            f"{name} is {show(value)}, but it must be a whole number, like 1000 or 1e6"
+            f"{name} is {format_value(value)}, but it must be a whole number, like 1000 or 1e6"
         )
 
 
-WHOLE = Whole()
+INTEGER = Integer()
 
 
 @dataclass
@@ -58,19 +58,23 @@ class Options:
         """Finds mistakes now, and not after a long run."""
         if self.json and self.csv:
             raise click.UsageError("--json and --csv cannot be used together")
-        _checks.confidence_risk(self.confidence)
+        confidence_risk(self.confidence)
         if self.plot:
             if self.plot.suffix.lower() not in (".png", ".svg"):
-                raise InputError(f"--plot is {show(self.plot)}, but it must end in .png or .svg")
+                raise InputError(
+                    f"--plot is {format_value(self.plot)}, but it must end in .png or .svg"
+                )
             if not self.plot.parent.is_dir():
-                raise InputError(f"--plot is {show(self.plot)}, but its folder does not exist")
+                raise InputError(
+                    f"--plot is {format_value(self.plot)}, but its folder does not exist"
+                )
             from .. import plot  # noqa: F401 (raises if the extra is missing)
 
 
 SETTINGS: dict[str, dict[str, Any]] = {
-    "seed": {"type": WHOLE, "help": "Repeat a run. By default a new seed is drawn and reported."},
-    "threads": {"type": WHOLE, "help": "By default, the cores that this process may use."},
-    "first_trial": {"type": WHOLE, "default": 0, "help": "Start at this trial, to go on."},
+    "seed": {"type": INTEGER, "help": "Repeat a run. By default a new seed is drawn and reported."},
+    "threads": {"type": INTEGER, "help": "By default, the cores that this process may use."},
+    "first_trial": {"type": INTEGER, "default": 0, "help": "Start at this trial, to go on."},
     "scheduler": {"metavar": "ADDRESS", "help": "Simulate on this Dask scheduler's workers."},
     "max_draws": {
         "type": float,
@@ -133,5 +137,5 @@ def deck_options(command: Command) -> Command:
     for field in reversed(fields(Promo)):
         flag = f"--{field.name.replace('_', '-')}"
         settings = {"default": field.default, "show_default": True, "help": helps[field.name]}
-        decorated = click.option(flag, type=WHOLE, **settings)(decorated)
+        decorated = click.option(flag, type=INTEGER, **settings)(decorated)
     return decorated

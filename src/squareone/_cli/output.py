@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .._errors import InputError, LimitError
-from .._spelling import spell_exactly
+from .._format import format_exactly
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def for_json(value: object) -> object:
     if isinstance(value, list | tuple):
         return [for_json(item) for item in value]
     if isinstance(value, Fraction) or (isinstance(value, int) and abs(value) > MAX_JSON_INTEGER):
-        return spell_exactly(value)
+        return format_exactly(value)
     return "Infinity" if value == math.inf else value
 
 
@@ -53,13 +53,13 @@ def print_data(options: Options, data: Row, rows: Iterable[Row]) -> bool:
     return options.json or options.csv
 
 
-def spell(value: object, digits: int = 10) -> str:
+def format_cell(value: object, digits: int = 10) -> str:
     """A value for people to read."""
     if value is None:
         return "-"
     if isinstance(value, float):
         return f"{value:.{max(digits, len(f'{value:.0f}')) if value < 1e15 else digits}g}"
-    return spell_exactly(value) if isinstance(value, int | Fraction) else str(value)
+    return format_exactly(value) if isinstance(value, int | Fraction) else str(value)
 
 
 def print_table(rows: Sequence[Row], digits: int = 10) -> None:
@@ -67,7 +67,7 @@ def print_table(rows: Sequence[Row], digits: int = 10) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    cells = [[spell(value, digits) for value in row.values()] for row in rows]
+    cells = [[format_cell(value, digits) for value in row.values()] for row in rows]
     if any(len(cell) > WIDEST_CELL for row in cells for cell in row):  # too wide to align to
         print("", *("  ".join(row) for row in [[*rows[0]], *cells]), sep="\n")
         return

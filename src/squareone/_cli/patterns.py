@@ -6,22 +6,22 @@ from collections.abc import Callable
 
 import click
 
-from .. import _checks
 from .._backends import twin
 from .._errors import InputError
-from .._spelling import spell_exactly
-from .._workers import split
+from .._format import format_exactly
+from .._inputs.numbers import check_integer
+from .._limits import MAX_PATTERN
+from .._run.parts import split
 from ..patterns import count_coprime_pairs
 from ..reference import patterns as reference
-from .options import WHOLE, Options, with_options
+from .options import INTEGER, Options, with_options
 from .output import print_data, save_plot
 
-MAX_STREAMED = 10**6
 CELLS_PER_WRITE = 2**17
 
 
 def print_lines(lines: Callable[[int, range], str], n: int, heading: bool) -> None:
-    n = _checks.whole("n", n, 0, MAX_STREAMED)
+    n = check_integer("n", n, 0, MAX_PATTERN["stream"])
     for rows in split(range(n + heading), 1 + CELLS_PER_WRITE // (n + 1)):
         print(lines(n, rows), end="")
 
@@ -31,11 +31,11 @@ def ask_for_n() -> int:
     print("n: ", end="", file=sys.stderr, flush=True)
     if not (answer := sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace").strip()):
         raise InputError("n is missing; give it as an argument or at the prompt")
-    return WHOLE.convert(answer, None, None)
+    return INTEGER.convert(answer, None, None)
 
 
 @click.command()
-@click.argument("n", type=WHOLE, required=False)
+@click.argument("n", type=INTEGER, required=False)
 @click.option("--count", is_flag=True, help="Print only the number of stars.")
 @with_options("backend", "json", "plot")
 def coprime(options: Options, n: int | None, count: bool) -> None:
@@ -54,15 +54,15 @@ def coprime(options: Options, n: int | None, count: bool) -> None:
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # so that -4 is a number
-@click.argument("a", type=WHOLE)
-@click.argument("b", type=WHOLE)
+@click.argument("a", type=INTEGER)
+@click.argument("b", type=INTEGER)
 def gcd(a: int, b: int) -> None:
     """The greatest common divisor of A and B."""
-    print(spell_exactly(math.gcd(a, b)))
+    print(format_exactly(math.gcd(a, b)))
 
 
 @click.command()
-@click.argument("n", type=WHOLE)
+@click.argument("n", type=INTEGER)
 @with_options("backend")
 def checkerboard(options: Options, n: int) -> None:
     """The N-by-N checkerboard."""

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from .._spelling import percent
+from .._format import format_percent
 from ..promo import Promo
-from .options import WHOLE, Options, deck_options, with_options
+from .options import INTEGER, Options, deck_options, with_options
 from .output import print_table, save_plot
 from .running import simulate_to_plot
 from .summary import summarise, unless_too_much
@@ -17,7 +17,7 @@ SHORT_TABLE = 30  # moves; such a table is shown without --law
 
 @click.command()
 @deck_options
-@click.option("--trials", type=WHOLE, help="Also simulate so many games.")
+@click.option("--trials", type=INTEGER, help="Also simulate so many games.")
 @click.option("--law", is_flag=True, help="Give the chance of each ending on each move.")
 @with_options()
 def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
@@ -34,7 +34,7 @@ def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
         f"{'s' * (deck.red_cards == 1)} the game. A player must find {deck.need}."
     )
     if odds:
-        opening += f" The exact chance is {percent(float(odds.win))}."
+        opening += f" The exact chance is {format_percent(float(odds.win))}."
     table = odds.table() if odds else []
     as_text = summarise(
         options,

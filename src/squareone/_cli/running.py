@@ -13,9 +13,15 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
-from .._errors import ClusterError, InputError, Interrupted, MissingExtraError, show
-from .._game import Game, check_seed
-from .._run import Run
+from .._errors import (
+    ClusterError,
+    InputError,
+    Interrupted,
+    format_value,
+    missing_extra,
+)
+from .._run.game import Game, check_seed
+from .._run.result import Run
 from .options import Options
 
 R = TypeVar("R", bound=Run[Any])
@@ -67,13 +73,15 @@ def cluster(address: str) -> Iterator[Any]:
         from distributed.comm.addressing import parse_address
         from distributed.comm.registry import get_backend
     except ImportError:
-        raise MissingExtraError("--scheduler", "dask") from None
+        raise missing_extra("--scheduler", "dask") from None
     connect: Any = distributed.Client
     try:
         get_backend(parse_address(address)[0])  # the client would take long to give up on http://
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, OverflowError) as error:
-        raise ClusterError(f"cannot reach a Dask scheduler at {show(address)}: {error}") from None
+        raise ClusterError(
+            f"cannot reach a Dask scheduler at {format_value(address)}: {error}"
+        ) from None
     with client:
         if not client.nthreads():
             print(f"waiting for a worker to join {address}", file=sys.stderr)
@@ -131,7 +139,7 @@ def uninterrupted() -> Iterator[None]:
 def finished_part(interruption: Interrupted, options: Options, **changes: object) -> Any:
     """Has the command end, once it has reported this part, by saying how to go on."""
     context = click.get_current_context()
-    again = respell(context, seed=options.seed, first_trial=interruption.next_trial, **changes)
+    again = command_line(context, seed=options.seed, first_trial=interruption.next_trial, **changes)
     done = interruption.next_trial - options.first_trial
 
     @context.call_on_close
@@ -145,7 +153,7 @@ def finished_part(interruption: Interrupted, options: Options, **changes: object
     return interruption.finished
 
 
-def respell(context: click.Context, **changes: object) -> str:
+def command_line(context: click.Context, **changes: object) -> str:
     """The command line that was typed, with some values changed."""
     words = context.command_path.split()
     for parameter in context.command.params:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .._text import file_name, read_chunks
+from .._inputs.files import file_name, read_chunks
 from ..contest import _solve
 
 TYPE_CHECKING = False

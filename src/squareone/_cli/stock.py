@@ -4,16 +4,17 @@ import math
 
 import click
 
-from .. import _checks
-from .._spelling import percent
-from .._stock import MAX_GAMES, games_covered, prize_stock, stockout_chance
-from .options import WHOLE, Options, with_options
+from .._format import format_percent
+from .._inputs.numbers import check_chance, check_integer
+from .._limits import MAX_STOCK
+from .._stock import games_covered, prize_stock, stockout_chance
+from .options import INTEGER, Options, with_options
 from .output import print_data
 
 
 @click.command()
-@click.option("--games", type=WHOLE, help="Games that will be played.")
-@click.option("--prizes", type=WHOLE, help="Prizes in stock.")
+@click.option("--games", type=INTEGER, help="Games that will be played.")
+@click.option("--prizes", type=INTEGER, help="Prizes in stock.")
 @click.option("--chance", metavar="P", default="1/4", show_default=True, help="To win one game.")
 @click.option(
     "--confidence",
@@ -29,14 +30,14 @@ def stock(options: Options, games: int | None, prizes: int | None, chance: str, 
 
     Give --games, --prizes or both. One that is left out is the average for the other.
     """
-    p = _checks.chance("chance", chance, zero=False)
+    p = check_chance("chance", chance, zero=False)
     if prizes is None and games is None:
         raise click.UsageError("give --games, --prizes or both")
     if prizes is None:
-        prizes = math.ceil(_checks.whole("games", games, 0, MAX_GAMES) * p)
+        prizes = math.ceil(check_integer("games", games, 0, MAX_STOCK) * p)
     covered = games_covered(prizes, p)
     games = covered if games is None else games
-    confidence = float(_checks.chance("confidence", level))
+    confidence = float(check_chance("confidence", level))
     risk, needed = stockout_chance(prizes, games, p), prize_stock(games, p, level)
     data = {
         "prizes": prizes,
@@ -50,6 +51,6 @@ def stock(options: Options, games: int | None, prizes: int | None, chance: str, 
     if not print_data(options, data, [data]):
         print(
             f"At a chance of {chance}, {prizes:,} prizes cover {covered:,} games on average.\n"
-            f"Over {games:,} games, they run out with a chance of {percent(risk, 3)}.\n"
-            f"To last with {percent(confidence)} confidence, stock {needed:,} prizes."
+            f"Over {games:,} games, they run out with a chance of {format_percent(risk, 3)}.\n"
+            f"To last with {format_percent(confidence)} confidence, stock {needed:,} prizes."
         )

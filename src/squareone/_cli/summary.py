@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from .. import _checks
 from .._errors import LimitError
-from .._run import Run
-from .._spelling import counted, digits_for, percent
+from .._format import digits_for, format_count, format_percent
+from .._inputs.numbers import check_chance
+from .._run.result import Run
 from .._statistics import Estimate
 from .options import Options
-from .output import Row, print_data, print_paragraph, print_table, spell, warn
+from .output import Row, format_cell, print_data, print_paragraph, print_table, warn
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def unless_too_much(compute: Callable[[], T], essential: bool) -> T | None:
 
 
 def confidence_level(options: Options) -> float:
-    return float(_checks.chance("confidence", options.confidence))
+    return float(check_chance("confidence", options.confidence))
 
 
 def summarise(
@@ -70,18 +70,22 @@ def summarise(
         if run:
             value, low, high = (row.pop(name) for name in ("estimate", "low", "high"))
             digits = digits_for(low or 0, high or 0, 6)
-            row["simulated"] = spell(value, digits)
-            interval = "-" if value is None else f"{spell(low, digits)} to {spell(high, digits)}"
-            row[f"{percent(confidence_level(options))} interval"] = interval
+            row["simulated"] = format_cell(value, digits)
+            interval = (
+                "-"
+                if value is None
+                else f"{format_cell(low, digits)} to {format_cell(high, digits)}"
+            )
+            row[f"{format_percent(confidence_level(options))} interval"] = interval
     print_table(rows)
     if run:
         start = f" --first-trial {run.first_trial}" if run.first_trial else ""
         unit, total = counts[-1].removeprefix("total_"), getattr(run, counts[-1])
-        lengths = f"Each game took {counted(run.longest, unit[:-1])}"
+        lengths = f"Each game took {format_count(run.longest, unit[:-1])}"
         if run.shortest < run.longest:
             lengths = (
                 f"The games took {run.shortest} to {run.longest} {unit}, {total} in all, with a "
-                f"standard deviation of {spell(run.standard_deviation, 4)}"
+                f"standard deviation of {format_cell(run.standard_deviation, 4)}"
             )
         print_paragraph(f"{lengths}.\nRepeat the run with --seed {run.seed}{start}.")
     return True

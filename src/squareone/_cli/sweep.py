@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import click
 
-from .. import _sweep
-from .._checks import chance
 from .._errors import Interrupted
-from .._spelling import counted, digits_for, percent
+from .._format import digits_for, format_count, format_percent
+from .._inputs.numbers import check_chance
 from .._statistics import trials_needed
+from .._sweep import grid
 from .options import SETTINGS, Options, with_options
 from .output import print_data, print_paragraph, print_table, save_plot
 from .running import finished_part, simulation_arguments
@@ -45,20 +45,22 @@ def sweep(
 
     With --margin and no --trials, it only says how many trials give a good result.
     """
-    width = chance("margin", margin or "0.01", zero=False)
+    width = check_chance("margin", margin or "0.01", zero=False)
     if margin and trials is None:
-        games = _sweep.combine(stake, goal, p, max_bets, 1) if stake or goal else []
-        advice = advise(options, width, [float(game.odds().win) for game, _ in games])
+        games = grid.combine(stake, goal, p, max_bets, 1) if stake or goal else []
+        advice = advise(
+            options, width, [float(game.odds(backend=options.backend).win) for game, _ in games]
+        )
         if not print_data(options, advice, [advice]):
             print(advice_in_words(advice))
         return
     if stake is None or goal is None or trials is None:
         raise click.UsageError("a sweep needs --stake, --goal and --trials")
 
-    total = sum(count for _, count in _sweep.combine(stake, goal, p, max_bets, trials))
+    total = sum(count for _, count in grid.combine(stake, goal, p, max_bets, trials))
     try:
         with simulation_arguments(options, total - options.first_trial) as arguments:
-            result = _sweep.sweep(
+            result = grid.sweep(
                 stake,
                 goal,
                 trials,
@@ -103,7 +105,8 @@ def advise(options: Options, margin: Fraction, chances: list[float]) -> dict[str
 
 def advice_in_words(advice: dict[str, float]) -> str:
     return (
-        f"To find a chance near {percent(advice['chance'])} to within ±{percent(advice['margin'])} "
-        f"with {percent(advice['confidence'])} confidence takes about "
-        f"{counted(int(advice['trials_needed']), 'trial')}."
+        f"To find a chance near {format_percent(advice['chance'])} to within "
+        f"±{format_percent(advice['margin'])} "
+        f"with {format_percent(advice['confidence'])} confidence takes about "
+        f"{format_count(int(advice['trials_needed']), 'trial')}."
     )

@@ -1,0 +1,20 @@
+from collections.abc import Callable
+from typing import Any, Self
+
+from typing_extensions import Buffer, disjoint_base
+
+@disjoint_base
+class Walk:
+    def __new__(
+        cls, name: bytes, rules: Buffer, start: int, playing: int, **settings: int | None
+    ) -> Self: ...
+    def tally(
+        self,
+        seed: int,
+        trials: range,
+        heartbeat: Callable[[], object],
+        ending: Buffer | None = None,
+        length: Buffer | None = None,
+        score: Buffer | None = None,
+    ) -> tuple[Any, ...]: ...
+    def replay(self, seed: int, trial: int, most: int) -> tuple[Any, ...]: ...

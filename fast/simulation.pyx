@@ -1,0 +1,143 @@
+"""The bridge from Python to the simulation kernels, for any game."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
+from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset, strcmp
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from .simd cimport PADDING, Game, Run, Uint128, kernels
+
+# Often enough for Ctrl-C, and seldom enough that waiting for the GIL costs little.
+cdef double SECONDS_PER_HEARTBEAT = 0.05
+
+
+cdef double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+@cython.internal
+@cython.final
+cdef class Interruptions:
+    """Lets Python run now and then during a kernel, and keeps what it raises."""
+
+    cdef object heartbeat, error
+    cdef double due
+
+
+cdef int should_stop(void *context) noexcept nogil:
+    if now() < (<Interruptions>context).due:
+        return False
+    with gil:
+        interruptions = <Interruptions>context
+        try:
+            PyErr_CheckSignals()
+            interruptions.heartbeat()
+        except BaseException as error:
+            interruptions.error = error
+            return True
+        interruptions.due = now() + SECONDS_PER_HEARTBEAT
+    return False
+
+
+cdef object to_int(Uint128 value):
+    return int(value.high) << 64 | int(value.low)
+
+
+cdef class Walk:
+    """A game as the kernels play it: kernels/api.h describes the arguments.
+
+    `name` is the game's in kernels/all.h. A replay adds `offset` to each state.
+    """
+
+    cdef Game game
+    cdef size_t number
+    cdef int64_t offset
+
+    def __cinit__(
+        self, bytes name, const uint32_t[::1] rules, start, playing, *,
+        endings=3, max_draws=None, opening=0, offset=0,
+    ):
+        while strcmp(kernels().games[self.number].name, name):
+            self.number += 1
+            if kernels().games[self.number].name == NULL:
+                raise LookupError(f"kernels/all.h has no game named {name}")
+        cdef void *padded = PyMem_Calloc(rules.shape[0] + PADDING, sizeof(uint32_t))
+        if padded == NULL:
+            raise MemoryError
+        self.game.rules = <uint32_t *>memcpy(padded, &rules[0], rules.shape[0] * sizeof(uint32_t))
+        self.game.start, self.game.playing, self.game.endings = start, playing, endings
+        self.game.max_draws = UINT64_MAX if max_draws is None else max_draws
+        self.game.opening, self.offset = opening, offset
+
+    def __dealloc__(self):
+        PyMem_Free(<void *>self.game.rules)
+
+    cdef tuple play(self, const Game *game, Run *run, heartbeat):
+        """Plays with the GIL released, and returns how many games had each ending."""
+        cdef Interruptions interruptions = Interruptions.__new__(Interruptions)
+        interruptions.heartbeat, interruptions.due = heartbeat, now() + SECONDS_PER_HEARTBEAT
+        run.should_stop, run.context = should_stop, <void *>interruptions
+        memset(&run.totals, 0, sizeof(run.totals))
+        run.totals.shortest = UINT64_MAX
+        run.totals.endings = <uint64_t *>PyMem_Calloc(game.endings, sizeof(uint64_t))
+        if run.totals.endings == NULL:
+            raise MemoryError
+        try:
+            with nogil:
+                kernels().games[self.number].simulate(game, run)
+            if interruptions.error is not None:
+                raise interruptions.error
+            return tuple([count for count in run.totals.endings[:game.endings]])
+        finally:
+            PyMem_Free(run.totals.endings)
+
+    def tally(
+        self, seed, trials, heartbeat,
+        int32_t[::1] ending=None, int64_t[::1] length=None, int64_t[::1] score=None,
+    ):
+        """The totals of the trials. It also fills the arrays, if given, with an entry a trial."""
+        cdef Run run
+        memset(&run, 0, sizeof(run))
+        run.seed, run.first_trial, run.trials = seed, trials.start, trials.stop - trials.start
+        if length is not None:
+            run.ending, run.length = &ending[0], &length[0]
+            run.score = NULL if score is None else &score[0]
+        endings = self.play(&self.game, &run, heartbeat)
+        totals = &run.totals
+        return (
+            endings, totals.length, to_int(totals.length_squares), totals.shortest, totals.longest,
+            totals.score, to_int(totals.score_squares),
+        )
+
+    def replay(self, seed, trial, uint64_t most):
+        """The state after each step of one game, up to so many."""
+        cdef Game game = self.game
+        cdef Run run
+        cdef uint64_t step, steps
+        memset(&run, 0, sizeof(run))
+        run.seed, run.first_trial, run.trials = seed, trial, 1
+        game.max_draws = min(game.max_draws, most - game.opening)
+        self.play(&game, &run, int)  # to learn its length
+        steps = run.totals.length
+        cdef uint64_t *path = <uint64_t *>PyMem_Malloc(steps * sizeof(uint64_t))
+        if path == NULL:
+            raise MemoryError
+        try:
+            for step in range(game.opening):
+                path[step] = game.start
+            run.path = path + game.opening
+            self.play(&game, &run, int)
+            states = PyTuple_New(steps)
+            for step in range(steps):
+                state = <object>(<int64_t>path[step] + self.offset)
+                Py_INCREF(state)
+                PyTuple_SET_ITEM(states, step, state)
+            return states
+        finally:
+            PyMem_Free(path)

@@ -1,4 +1,0 @@
-from .simd cimport Game, Simulation
-
-
-cdef tuple tally(Simulation simulation, const Game *game, seed, trials, bint per_game, heartbeat)

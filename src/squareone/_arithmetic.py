@@ -1,0 +1,63 @@
+"""Runs a rule in the arithmetic that was asked for.
+
+On fractions a rule is exact. For floats, the reference runs it on decimals with digits to spare,
+so that nothing cancels or underflows, and only the result is rounded.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from fractions import Fraction
+from typing import Any
+
+from ._backends import check_backend, twin
+
+
+def evaluate(rule: Callable[..., Any], *arguments: Any, exact: bool, backend: str) -> Any:
+    if check_backend(backend) == "fast" and not exact:
+        return twin(rule, backend)(*arguments)
+    if exact:
+        return rule(*arguments)
+    with wide_decimals(*fractions_in(arguments)):
+        return convert(rule(*convert(arguments, Fraction, to_decimal)), Decimal, float)
+
+
+def method(exact: bool, backend: str) -> str:
+    """The key to the limits that depend on the arithmetic."""
+    check_backend(backend)
+    return "exact" if exact else backend
+
+
+def wide_decimals(*chances: Fraction) -> AbstractContextManager[Context]:
+    """A context with 80 digits, and three more for each that the chances are written with."""
+    return localcontext(Context(prec=80 + widest(*chances), Emin=MIN_EMIN, Emax=MAX_EMAX))
+
+
+def decimal_cost(*chances: Fraction) -> int:
+    """How many times longer a step of the reference takes, on the digits these chances need."""
+    return 1 + (widest(*chances) // 200) ** 2
+
+
+def widest(*chances: Fraction) -> int:
+    return max((chance.denominator.bit_length() for chance in chances), default=0)
+
+
+def to_decimal(chance: Fraction) -> Decimal:
+    return Decimal(chance.numerator) / chance.denominator
+
+
+def fractions_in(value: object) -> Iterator[Fraction]:
+    if isinstance(value, Fraction):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from fractions_in(item)
+
+
+def convert(value: Any, kind: type, change: Callable[[Any], object]) -> Any:
+    """The same lists, tuples and dicts, with each number of this kind changed."""
+    if isinstance(value, dict):
+        return {key: convert(item, kind, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(convert(item, kind, change) for item in value)
+    return change(value) if isinstance(value, kind) else value

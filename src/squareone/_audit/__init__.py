@@ -1,0 +1,6 @@
+"""Is the promo rigged? Pickles of 1.0.0 look for these names here."""
+
+from .result import Audit, Endings
+from .weigh import audit
+
+__all__ = ["Audit", "Endings", "audit"]

@@ -1,0 +1,138 @@
+"""What an audit found, and its verdict in words."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+
+from .._errors import InputError, format_value
+from .._format import format_chance, format_fields
+from .._inputs.numbers import Chance, check_chance, confidence_risk
+from .._public import public
+from . import evidence
+
+
+@public
+@dataclass(frozen=True)
+class Endings:
+    """Whether the wins, and the losses, came on the moves that the deck gives them.
+
+    `games` counts the possible games whose moves were logged, and `impossible_lines` points to
+    the others. `p_value` is Pearson's, and None with too few games. `suspicious` rests on
+    `e_value`, as in `Audit`, and is also true if any game is impossible.
+    """
+
+    games: int
+    p_value: float | None
+    e_value: float
+    suspicious: bool
+    impossible_lines: tuple[int, ...]
+
+
+@public
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """What some games say about a claimed chance of winning.
+
+    `p_value` is the chance of so few wins or fewer, and holds only if the number of games was
+    fixed beforehand; `e_value` holds however often one looks, so `suspicious` rests on it.
+    `interval` is Clopper-Pearson's for the true chance. `endings` needs a log with moves.
+    """
+
+    wins: int
+    games: int
+    claimed: Fraction
+    confidence: float
+    p_value: float
+    interval: tuple[float, float]
+    e_value: float
+    endings: Endings | None
+    _results: bytes
+
+    @property
+    def threshold(self) -> float:
+        """The e-value that an honest promo ever reaches with a chance of at most 1 - confidence."""
+        return 1 / confidence_risk(self.confidence)
+
+    @property
+    def suspicious(self) -> bool:
+        return self.e_value >= self.threshold
+
+    @property
+    def verdict(self) -> str:
+        """In plain English."""
+        claim, risk = format_chance(self.claimed), f"{100 / self.threshold:.3g}%"
+        if self.suspicious:
+            text = (
+                f"There are too few wins for the claimed chance of {claim}. An honest promo looks "
+                f"this bad at most {risk} of the time, however often one checks. That is evidence "
+                "against the claim, provided no games were left out; it does not show why."
+            )
+        elif (crossing := self._first_crossing()) is not None:
+            text = (
+                f"After game {crossing:,}, there were too few wins for the claimed chance of "
+                f"{claim}: an honest promo ever looks that bad at most {risk} of the time. Later "
+                "games have made up for it, so the chance may have changed along the way."
+            )
+        elif self.p_value <= 1 / self.threshold:
+            text = (
+                f"The wins are low for the claimed chance of {claim}, but this is not yet firm "
+                f"evidence. It counts at the {risk} level only if the number of games was fixed "
+                "before playing, and not if you stopped because it looked bad."
+            )
+        else:
+            text = (
+                f"These games are no evidence that the chance is below the claimed {claim}. That "
+                f"does not prove the claim: chances from {self.interval[0]:.4g} to "
+                f"{self.interval[1]:.4g} fit them."
+            )
+        if self.endings and self.endings.e_value >= self.threshold:
+            text += (
+                " The games do not end on the moves that a fair deal gives, as happens when a "
+                "server decides first and deals afterwards."
+            )
+        if self.endings and (lines := self.endings.impossible_lines):
+            listed = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
+            count = "1 game is" if len(lines) == 1 else f"{len(lines)} games are"
+            text = (
+                f"{count} impossible with this deck (line{'s' * (len(lines) > 1)} {listed}): "
+                f"the log, the deck described or the game itself is wrong. {text}"
+            )
+        return text
+
+    def games_needed(self, actual: Chance, power: Chance = 0.8) -> int:
+        """How many games, fixed beforehand, expose an `actual` chance with this `power`.
+
+        It is the fewest that will do, or a little more if they would have thousands of wins.
+        """
+        chance = check_chance("actual", actual)
+        if chance >= self.claimed:
+            raise InputError(
+                f"actual is {format_value(actual)}, but a shortfall must be below the claimed "
+                "chance, "
+                f"which is {format_value(format_chance(self.claimed))}"
+            )
+        wanted = float(check_chance("power", power, zero=False, one=False))
+        return evidence.games_needed(float(self.claimed), float(chance), 1 / self.threshold, wanted)
+
+    def table(self) -> list[dict[str, float]]:
+        """Rows of games, wins, p_value and e_value, ready for `pandas.DataFrame`.
+
+        There is a row after each game if their order is known, and otherwise one for the end.
+        """
+        games, wins = [self.games], [self.wins]
+        if self._results:
+            games, wins = list(range(1, self.games + 1)), list(accumulate(self._results))
+        p_values = evidence.p_value(wins, games, float(self.claimed)).tolist()
+        e_values = evidence.e_value(wins, games, float(self.claimed)).tolist()
+        rows = zip(games, wins, p_values, e_values, strict=True)
+        return [{"games": n, "wins": k, "p_value": p, "e_value": e} for n, k, p, e in rows]
+
+    def _first_crossing(self) -> int | None:
+        """The first game after which someone watching would have seen a suspicious e-value."""
+        wins = [*accumulate(self._results)]
+        e_values = evidence.e_value(wins, range(1, len(wins) + 1), float(self.claimed))
+        return next((int(i) + 1 for i in (e_values >= self.threshold).nonzero()[0]), None)
+
+    def __repr__(self) -> str:
+        findings = "p_value", "interval", "e_value", "suspicious", "endings"
+        return format_fields(self, "wins", "games", "claimed", *findings)

@@ -1,0 +1,1 @@
+"""Turns what users type, pass or save into plain checked values."""

@@ -1,0 +1,41 @@
+"""Every limit on what may be asked. docs/accuracy.md describes them to users."""
+
+from ._errors import LimitError
+
+MAX_NUMBER_CHARACTERS = 4000
+MAX_EXPONENT = 10_000
+MAX_EXACT_BITS = 2**20  # in all the denominators of a board, or in a gambler's largest power
+MAX_LIST_VALUES = 100_000  # and rows of a sweep
+MAX_LOG_BYTES = 200 * 10**6
+MAX_THREADS = 1024
+
+MAX_SQUARES = 10**6
+MAX_DISTRIBUTION_SQUARES = 20_000
+MAX_TURN = 10**300
+MAX_MEAN_FOR_QUANTILES = 1e295
+MAX_GOAL = MAX_BETS = 10**18
+MAX_CELLS = 10**6
+MAX_PATTERN = {"string": 20_000, "stream": 10**6, "picture": 5000}  # the first is 800 MB
+MAX_COPRIME_COUNT = {"fast": 10**12, "reference": 10**10}
+
+MAX_DRAWS = 10**15
+MAX_KEPT_GAMES = 10**8
+MAX_REPLAY_STEPS = 10**7
+MAX_AUDIT_GAMES = 10**12
+MAX_STOCK = 10**15
+
+# About a minute each. The code that does a job counts its steps.
+MAX_EXACT_VARIANCE_STEPS = 10**14
+MAX_TURN_STEPS = {"fast": 10**11, "reference": 10**8, "exact": 10**10}
+MAX_BET_STEPS = {"fast": 10**11, "reference": 5 * 10**7, "exact": 3 * 10**11}
+MAX_MOVE_STEPS = {"fast": 4 * 10**9, "reference": 10**8, "exact": 10**8}
+
+
+def check_work(what: str, work: float, limit: float, way_out: str) -> None:
+    """Refuses work past a limit, before any of it is done."""
+    if work > limit:
+        from decimal import Decimal
+
+        times = Decimal(work) / Decimal(limit)
+        text = f"{times:,.1f}" if times < 10**6 else f"{times:.0e}"
+        raise LimitError(f"{what} would take {text} times the most work allowed; {way_out}")

@@ -1,0 +1,159 @@
+"""What every game shares: simulation and replay on the random stream."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from .._arithmetic import wide_decimals
+from .._backends import check_backend, load
+from .._errors import InputError, Interrupted, LimitError, format_value
+from .._inputs.numbers import check_integer
+from .._limits import MAX_DRAWS, MAX_KEPT_GAMES, MAX_REPLAY_STEPS
+from .parts import Job, Pool, play_parts
+from .players import Player, ReferencePlayer
+from .result import Outcome, Run
+from .totals import Records, Result, Totals
+
+R = TypeVar("R", bound=Run[Any])
+T = TypeVar("T")
+
+
+def check_seed(seed: object) -> int:
+    """The seed given, or a new one. A new one has 53 bits, so that JSON readers keep it whole."""
+    if seed is None:
+        return int.from_bytes(os.urandom(8)) >> 11
+    return check_integer("seed", seed, 0, 2**64 - 1)
+
+
+def refuse_endless(trials: int, draws_per_game: float | Decimal, max_draws: float) -> None:
+    if isinstance(max_draws, bool) or not isinstance(max_draws, int | float) or not max_draws > 0:
+        raise InputError(f"max_draws is {format_value(max_draws)}, but it must be a number above 0")
+    if max_draws < 1e308 and draws_per_game > max_draws / trials:
+        with wide_decimals():
+            draws = trials * Decimal(draws_per_game)
+        raise LimitError(
+            f"this run would take about {draws:.1e} draws, and the limit is "
+            f"{Decimal(max_draws):.1e}. To run it anyway, pass max_draws=math.inf (--max-draws inf)"
+        )
+
+
+class Game(ABC, Generic[R]):
+    """A game is a frozen dataclass that supplies the members at the end of this class."""
+
+    __slots__ = ("_cache",)  # not among the fields, so that neither vars() nor a pickle has it
+    _cache: dict[object, Any]
+
+    def simulate(
+        self,
+        trials: int,
+        seed: int | None = None,
+        *,
+        first_trial: int = 0,
+        per_game: bool = False,
+        threads: int | None = None,
+        executor: Pool | None = None,
+        backend: str = "fast",
+        max_draws: float = MAX_DRAWS,
+        progress: Callable[[int], object] | None = None,
+    ) -> R:
+        """Plays `trials` games. One seed gives the same games however the work is split.
+
+        Args:
+            seed: From 0 to 2^64 - 1. By default a new one, which the result reports.
+            first_trial: The number of the first game, to continue an earlier run.
+            per_game: Keep each game's length and outcome too, at 12 or 20 bytes a game.
+            threads: By default, the cores that this process may use.
+            executor: A `concurrent.futures.Executor` or a Dask client to do the work instead.
+            max_draws: Refuse a run that is expected to take more draws than this.
+            progress: Called now and then with the number of games finished.
+
+        Raises:
+            Interrupted: On Ctrl-C. It holds the run so far.
+        """
+        first = check_integer("first_trial", first_trial, 0, 2**64 - 1)
+        name, most = ("trials, with per_game,", MAX_KEPT_GAMES) if per_game else ("trials", 2**63)
+        trials = check_integer(name, trials, 1, min(most, 2**64 - first))
+        draws = self._remember(self._expected_draws, check_backend(backend))
+        refuse_endless(trials, draws, max_draws)
+        if not (progress is None or callable(progress)):
+            raise InputError(
+                f"progress is {format_value(progress)}, but it must be a function, such as print"
+            )
+        job = Job(self, backend, check_seed(seed), bool(per_game))
+
+        records = Records.empty(trials, self._scored) if per_game else None
+        totals: Totals | None = None
+
+        def collect(part: Totals) -> None:
+            nonlocal totals
+            totals = totals.plus(part) if totals else part  # Ctrl-C comes before this, or after
+            if progress:
+                progress(totals.games)
+
+        try:
+            span = range(first, first + trials)
+            play_parts(job, span, records, float(draws), threads, executor, collect)
+        except KeyboardInterrupt:
+            kept = records and totals and records[: totals.games]
+            run = totals and self._run_type(self, job.seed, first, totals, kept)
+            raise Interrupted(run, first + (totals.games if totals else 0)) from None
+        return cast(R, self._run_type(self, job.seed, first, totals, records))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Leaves out what release 1.0.0 cached."""
+        vars(self).update({name: value for name, value in state.items() if name[0] != "_"})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def _replay(self, seed: int, trial: int, backend: str) -> tuple[Any, ...]:
+        seed = check_integer("seed", seed, 0, 2**64 - 1)
+        trial = check_integer("trial", trial, 0, 2**64 - 1)
+        steps = self._player(check_backend(backend)).replay(seed, trial, MAX_REPLAY_STEPS + 1)
+        if len(steps) <= MAX_REPLAY_STEPS:
+            return steps
+        raise LimitError(
+            f"replay keeps at most {MAX_REPLAY_STEPS:,} steps, and this game needs more; "
+            f"simulate(1, seed={seed}, first_trial={trial}) gives its length and outcome"
+        )
+
+    def _remember(self, compute: Callable[[str], T], backend: str) -> T:
+        if not hasattr(self, "_cache"):
+            object.__setattr__(self, "_cache", {})
+        if (key := (compute.__name__, backend)) not in self._cache:
+            self._cache[key] = compute(backend)
+        return cast(T, self._cache[key])
+
+    def _player(self, backend: str) -> Player:
+        return self._remember(self._new_player, backend)
+
+    def _new_player(self, backend: str) -> Player:
+        rules = self._play_rules(backend)
+        if backend == "fast":
+            return cast(Player, load(backend, self._module).walk(*rules))
+        play = partial(load(backend, self._module).play, *rules)
+        return ReferencePlayer(play, self._judge, self._endings)
+
+    _module: ClassVar[str]  # its name in both twins
+    _run_type: ClassVar[Callable[..., Any]]
+    _endings: ClassVar[int] = len(Outcome)
+
+    @property
+    def _scored(self) -> bool:
+        """Whether any game can have a score."""
+        return False
+
+    def _play_rules(self, backend: str) -> tuple[Any, ...]:
+        """The arguments of `play` before its words, and those of its twin, `walk`."""
+        return tuple(vars(self).values())
+
+    @abstractmethod
+    def _judge(self, steps: Iterable[Any]) -> Result:
+        """Of the steps that the reference's `play` gives."""
+
+    @abstractmethod
+    def _expected_draws(self, backend: str) -> float | Decimal:
+        """About how many draws one game takes, at the stream's resolution."""

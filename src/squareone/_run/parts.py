@@ -1,0 +1,154 @@
+"""Splits a run into parts, and plays them here, on threads, or on someone's executor."""
+
+from __future__ import annotations
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from threading import Event
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from .. import _workers
+from .._errors import InputError, format_value
+from .._inputs.numbers import thread_count
+from .players import Heartbeat
+from .totals import Records, Totals
+
+# Work is counted in draws of the fast backend, which makes a few billion a second.
+WORK_PER_GAME = 8  # besides its draws
+REFERENCE_SLOWDOWN = 4000
+WORK_PER_PART = 2**27  # sets the pace of the progress bar, and what Ctrl-C can lose
+LEAST_WORK_PER_PART = 2**21
+WORK_WORTH_THREADS = 2**23
+MAX_TASKS = 1024  # for an executor, whose scheduler keeps every task in memory
+
+
+class DaskClient(Protocol):
+    def get_executor(self, **options: Any) -> Executor: ...
+
+
+Pool = Executor | DaskClient
+T = TypeVar("T")
+
+
+class Job(NamedTuple):
+    """It goes to other processes, so a change to it or to its results is a new task format."""
+
+    game: Any
+    backend: str
+    seed: int
+    per_game: bool
+
+    def play(self, trials: range, records: Records | None, heartbeat: Heartbeat = int) -> Totals:
+        columns = records.columns if records else {}
+        return Totals(
+            *self.game._player(self.backend).tally(self.seed, trials, heartbeat, **columns)
+        )
+
+    def play_apart(self, trials: range) -> tuple[Totals, Records | None]:
+        records = Records.empty(len(trials), self.game._scored) if self.per_game else None
+        return self.play(trials, records), records
+
+
+def split(trials: range, size: int) -> Iterator[range]:
+    for start in range(trials.start, trials.stop, size):
+        yield range(start, min(start + size, trials.stop))
+
+
+def taper(trials: range, most: int, least: int, workers: int) -> Iterator[range]:
+    """Parts that get smaller towards the end, so that the threads finish together."""
+    start = trials.start
+    while left := trials.stop - start:
+        size = min(left, most, max(left // (2 * workers), least))
+        yield range(start, start + size)
+        start += size
+
+
+def play_parts(
+    job: Job,
+    trials: range,
+    records: Records | None,
+    draws_per_game: float,
+    threads: int | None,
+    executor: Pool | None,
+    collect: Callable[[Totals], None],
+) -> None:
+    """Hands each part's totals to `collect`, in the order of the trials, and fills `records`."""
+    count = trials.stop - trials.start
+    work = (draws_per_game + WORK_PER_GAME) * (1 if job.backend == "fast" else REFERENCE_SLOWDOWN)
+    size = max(1, int(WORK_PER_PART / work))
+    worth_threads = count > 1 and count * work >= WORK_WORTH_THREADS
+    workers = thread_count(threads) if worth_threads or threads is not None else 1
+
+    def records_of(part: range) -> Records | None:
+        return records and records[part.start - trials.start : part.stop - trials.start]
+
+    def play(part: range, heartbeat: Heartbeat = int) -> Totals:
+        return job.play(part, records_of(part), heartbeat)
+
+    if executor is not None:
+        pool, task = as_executor(executor), (_workers.version(), pickle.dumps(job))
+        parts = deque(split(trials, max(size, -(-count // MAX_TASKS))))
+
+        def receive(result: tuple[Totals, Records]) -> None:
+            if place := records_of(parts.popleft()):
+                place.fill(result[1])
+            collect(result[0])
+
+        tasks = (pool.submit(_workers.play_remotely, *task, part) for part in [*parts])
+        collect_in_order(tasks, MAX_TASKS, receive)
+    elif workers > 1 and worth_threads:
+        least = max(1, int(LEAST_WORK_PER_PART / work))
+        play_on_threads(play, taper(trials, size, least, workers), workers, collect)
+    else:
+        for part in split(trials, size):
+            collect(play(part))
+
+
+def as_executor(executor: Pool) -> Executor:
+    if isinstance(executor, type) or not hasattr(executor, "submit"):
+        raise InputError(
+            f"executor is {format_value(executor)}, but it must be an open "
+            "concurrent.futures.Executor "
+            "or a Dask client"
+        )
+    return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+
+
+def play_on_threads(
+    play: Callable[[range, Heartbeat], T],
+    parts: Iterator[range],
+    workers: int,
+    collect: Callable[[T], None],
+) -> None:
+    """Each run has a pool of its own, so that no thread outlives it, or is missing after a fork."""
+    abandoned = Event()
+
+    def heartbeat() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(workers, "squareone") as pool:
+        try:
+            tasks = (pool.submit(play, part, heartbeat) for part in parts)
+            collect_in_order(tasks, 4 * workers, collect)
+        finally:
+            abandoned.set()
+
+
+def collect_in_order(
+    tasks: Iterator[Future[T]], most_pending: int, collect: Callable[[T], None]
+) -> None:
+    pending: deque[Future[T]] = deque()
+    try:
+        for task in tasks:
+            pending.append(task)
+            if len(pending) > most_pending:
+                collect(pending.popleft().result())
+        while pending:
+            collect(pending[0].result())
+            pending.popleft()
+    finally:
+        for task in pending:
+            task.cancel()

@@ -1,0 +1,61 @@
+"""A run's totals and records as a pickle holds them: plain values, under a format number."""
+
+from typing import Any, NamedTuple
+
+from .._errors import InputError
+from .totals import Records, Totals
+
+FORMAT = 2
+
+
+def store(totals: Totals, records: Records | None) -> dict[str, Any]:
+    """Arrays become bytes, as an older NumPy cannot open a newer one's pickles."""
+    columns = records and {name: (c.dtype.str, c.tobytes()) for name, c in records.columns.items()}
+    return {"format": FORMAT, "totals": totals._asdict(), "records": columns}
+
+
+def restore(stored: dict[str, Any]) -> tuple[Totals, Records | None]:
+    if "format" not in stored:
+        return TotalsOfFormat1.migrate(stored["_totals"], stored["game"])
+    if stored["format"] != FORMAT:
+        raise InputError(f"this run has format {stored['format']}; it needs a newer squareone")
+    if not stored["records"]:
+        return Totals(**stored["totals"]), None
+    import numpy as np
+
+    columns = {name: np.frombuffer(data, kind) for name, (kind, data) in stored["records"].items()}
+    return Totals(**stored["totals"]), Records(columns)
+
+
+class TotalsOfFormat1(NamedTuple):
+    """Of release 1.0.0. A gain is the final state less the first, as int64 bytes if kept."""
+
+    wins: int
+    losses: int
+    timeouts: int
+    length: int
+    length_squares: int
+    shortest: int
+    longest: int
+    gain: int
+    gain_squares: int
+    gains: bytes
+    lengths: bytes
+
+    def migrate(self, game: Any) -> tuple[Totals, Records | None]:
+        totals = Totals((self.losses, self.wins, self.timeouts), *self[3:9])
+        if not self.lengths:
+            return totals, None
+        import numpy as np
+
+        gains = np.frombuffer(self.gains, np.int64)
+        if hasattr(game, "stake"):
+            endings = np.select([gains == game.goal - game.stake, gains == -game.stake], [1, 0], 2)
+        else:  # a board or a promo, where only a loss goes backwards
+            endings = np.where(gains < 0, 0, 1)
+        records = Records.empty(len(gains), game._scored)
+        lengths = np.frombuffer(self.lengths, np.int64)
+        records.fill(
+            Records({"ending": endings, "length": lengths, "score": gains * (endings == 2)})
+        )
+        return totals, records

@@ -1,0 +1,155 @@
+"""Plays every combination of some settings."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import overload
+
+from .._backends import check_backend
+from .._errors import Interrupted, LimitError
+from .._format import format_chance, format_count
+from .._inputs.lists import read_values
+from .._inputs.numbers import Chance, check_integer, confidence_risk
+from .._limits import MAX_DRAWS, MAX_LIST_VALUES
+from .._public import public
+from .._run.game import check_seed, refuse_endless
+from .._run.parts import Pool
+from ..gambler import Gambler, GamblerRun
+from . import conclusions
+from .row import SweepRow
+
+Counts = int | str | Iterable[int]
+
+
+@public
+@dataclass(frozen=True)
+class Sweep(Sequence[SweepRow]):
+    """A sequence of rows, which `pandas.DataFrame` takes as it is."""
+
+    rows: tuple[SweepRow, ...]
+    seed: int
+    confidence: float
+
+    @property
+    def conclusion(self) -> str:
+        """What these rows show, in words."""
+        return conclusions.conclude(self.rows, self.confidence)
+
+    def sentences(self) -> list[str]:
+        """Each row as a full sentence."""
+        return [conclusions.sentence(row, self.confidence) for row in self.rows]
+
+    @overload
+    def __getitem__(self, index: int) -> SweepRow: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[SweepRow]: ...
+    def __getitem__(self, index: int | slice) -> SweepRow | Sequence[SweepRow]:
+        return self.rows[index]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {format_count(len(self), 'row')}, seed {self.seed}>"
+
+
+@public
+def sweep(
+    stakes: Counts,
+    goals: Counts,
+    trials: Counts,
+    *,
+    p: Chance | Iterable[Chance] = 0.5,
+    max_bets: int | str | Iterable[int | None] | None = None,
+    seed: int | None = None,
+    confidence: Chance = 0.95,
+    first_trial: int = 0,
+    threads: int | None = None,
+    executor: Pool | None = None,
+    backend: str = "fast",
+    max_draws: float = MAX_DRAWS,
+    progress: Callable[[int], object] | None = None,
+) -> Sweep:
+    """Simulates every combination of the values, each on trials of its own from one seed.
+
+    Each of the first five takes one value, a collection, or text such as "5,10,20", "5..20",
+    "5..25:5" or "100..1e6:x10". `first_trial` skips the trials before it, to go on after an
+    interruption. The other arguments are those of `Gambler.simulate`.
+
+    >>> [(row.goal, row.wins, row.exact) for row in sweep(5, "25..100:x2", 1000, seed=1)][0]
+    (25, 215, 0.2)
+    """
+    plan = list(combine(stakes, goals, p, max_bets, trials))
+    total = sum(count for _, count in plan)
+    first = check_integer(
+        "first_trial, which skips part of the sweep,",
+        first_trial,
+        0,
+        check_integer("trials", total, 1, 2**63) - 1,
+    )
+    check_backend(backend)
+    refuse_endless(1, sum(count * game._expected_draws(backend) for game, count in plan), max_draws)
+    level = 1 - confidence_risk(confidence)
+    seed = check_seed(seed)
+    games = dict.fromkeys(game for game, _ in plan)
+    exact = {game: float(game.odds(backend=backend).win) for game in games}
+
+    def row(run: GamblerRun) -> SweepRow:
+        game, text = run.game, format_chance(run.game.p)
+        estimate, low, high = run.win_chance(confidence)
+        return SweepRow(
+            game.stake,
+            game.goal,
+            text if "/" in text else float(text),
+            game.max_bets,
+            run.trials,
+            run.wins,
+            estimate,
+            low,
+            high,
+            exact[game],
+            run.seed,
+            run.first_trial,
+        )
+
+    rows: list[SweepRow] = []
+    start = end = 0
+
+    def report(finished: int) -> None:
+        if progress:
+            progress(start - first + finished)
+
+    try:
+        for game, count in plan:
+            start, end = max(end, first), end + count
+            if start < end:
+                run = game.simulate(
+                    end - start,
+                    seed,
+                    first_trial=start,
+                    threads=threads,
+                    executor=executor,
+                    backend=backend,
+                    max_draws=math.inf,
+                    progress=report,
+                )
+                rows.append(row(run))
+    except KeyboardInterrupt as interruption:
+        if part := getattr(interruption, "finished", None):
+            rows.append(row(part))
+        finished = Sweep(tuple(rows), seed, level) if rows else None
+        raise Interrupted(finished, first + sum(row.trials for row in rows)) from None
+    return Sweep(tuple(rows), seed, level)
+
+
+def combine(
+    stakes: object, goals: object, p: object, max_bets: object, trials: object
+) -> Iterator[tuple[Gambler, int]]:
+    """Each row's game and trials. This order fixes which trials a row gets, so it never changes."""
+    given = {"stake": stakes, "goal": goals, "p": p, "max_bets": max_bets, "trials": trials}
+    lists = [read_values(name, values) for name, values in given.items()]
+    if (count := math.prod(map(len, lists))) > MAX_LIST_VALUES:
+        raise LimitError(f"this sweep has {count:,} rows, but the limit is {MAX_LIST_VALUES:,}")
+    for *rules, count in product(*lists):
+        yield Gambler(*rules), check_integer("trials", count, 1, 2**63)
