@@ -73,7 +73,8 @@ cross:
 	qemu-$(ARCH) build/check-$(ARCH)
 
 vectors: $(VENV)/built
-	$(BIN)/python tools/vectors.py > docs/vectors.json
+	$(BIN)/python tools/vectors.py > $(VENV)/vectors.json
+	mv $(VENV)/vectors.json docs/vectors.json
 
 bench: $(BENCH)
 	$(BIN)/pytest -q bench -m 'not scaling'

@@ -19,9 +19,19 @@ CHECKED = os.environ.get("SQUAREONE_CHECKED") == "1"
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 OPTIMIZE = ["-O1", "-g1", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
 OVERRIDES = shlex.split(os.environ.get("CFLAGS", ""))  # the last flag wins, so these go last
+# These let the compiler assume that there is no NaN or infinity, or reorder or flush arithmetic.
+UNSAFE = {"-Ofast", "-ffast-math", "-ffinite-math-only", "-funsafe-math-optimizations"}
+UNSAFE |= {"-fassociative-math", "-freciprocal-math", "-fno-honor-nans", "-fno-honor-infinities"}
+UNSAFE |= {"-ffp-model=fast", "-ffp-model=aggressive", "-mdaz-ftz", "-fsingle-precision-constant"}
+for variable in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED"):
+    for flag in UNSAFE.intersection(shlex.split(os.environ.get(variable, ""))):
+        raise SystemExit(
+            f"{variable} has {flag}, with which squareone gives wrong answers; remove it"
+        )
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
 DIRECTIVES |= {"auto_pickle": False, "autotestdict": False}  # neither is used
+DIRECTIVES |= {"initializedcheck": CHECKED, "cpow": True}
 
 
 def extension(source: Path) -> Extension:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.race import FAST
 from bench.table import cpu
+from squareone._cli.saving import write_file
 from squareone.fast import simd
 
 FILE = Path(__file__).with_name("ratios.json")
@@ -26,7 +27,7 @@ def load():
 def save(results):
     stored = load()
     stored.setdefault(simd.current(), {})[cpu()] = ratios(results)
-    FILE.write_text(json.dumps(stored, indent=2) + "\n")
+    write_file(FILE, f"{json.dumps(stored, indent=2)}\n".encode())
 
 
 def expected():

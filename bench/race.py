@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import squareone as sq
-from squareone._inputs.numbers import thread_count
+from squareone._inputs.threads import thread_count
 from squareone.fast import stream
 from squareone.reference import stream as reference_stream
 

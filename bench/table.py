@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from bench.race import FAST, LIMIT, REFERENCE, THREADS
-from squareone._inputs.numbers import thread_count
+from squareone._inputs.threads import thread_count
 from squareone.fast import simd
 
 

@@ -1,15 +1,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-import numpy as np
-from numpy.typing import NDArray
-
+from .means import expected_turns as expected_turns
+from .means import means_by_row as means_by_row
+from .means import quick_means as quick_means
 from .simulation import Walk
-from .turns import chances as chances
+from .turns import cdf as cdf
+from .turns import pmf as pmf
 from .turns import quantiles as quantiles
-from .turns import variance as variance
 
-def expected_turns(probabilities: object) -> float: ...
-def expected_turns_by_row(boards: NDArray[np.float64]) -> Sequence[float]: ...
+def variance(probabilities: Sequence[Fraction]) -> float: ...
 def rounded_turns(probabilities: Sequence[Fraction]) -> int: ...
 def walk(probabilities: Sequence[Fraction]) -> Walk: ...

@@ -80,6 +80,15 @@ cdef int64_t certain_rounding(double mean, Py_ssize_t squares) noexcept:
     return <int64_t>(mean + 0.5) if error < 0.5 and fabs(mean - floor(mean) - 0.5) > error else 0
 
 
+cdef object read_integer(bytes digits):
+    """As int(), whose limit on digits the caller may have lowered to 640."""
+    if len(digits) <= 600:
+        return int(digits)
+    from decimal import Decimal
+
+    return int(Decimal(digits.decode()))
+
+
 cdef object read_number(bytes text, limits):
     """The value that a word spells, or what is wrong with it."""
     from fractions import Fraction
@@ -89,8 +98,9 @@ cdef object read_number(bytes text, limits):
         text = text[1:]
     top, slash, bottom = text.partition(b"/")
     if slash:
-        valid = top.isdigit() and bottom.isdigit() and int(bottom)
-        return Fraction(sign * int(top), int(bottom)) if valid else "not a number"
+        if top.isdigit() and bottom.isdigit() and read_integer(bottom):
+            return Fraction(sign * read_integer(top), read_integer(bottom))
+        return "not a number"
 
     digits, e, exponent = text.removesuffix(b"%").lower().partition(b"e")
     whole, mark, decimals = digits.partition(b"," if b"," in digits else b".")
@@ -98,10 +108,11 @@ cdef object read_number(bytes text, limits):
         return "not a number"
     if e and not is_integer(exponent, <const char *>exponent + len(exponent)):
         return "not a number"
-    if abs(int(exponent or 0)) > limits.MAX_EXPONENT:
+    if abs(read_integer(exponent or b"0")) > limits.MAX_EXPONENT:
         return "exponent too large"
-    power = int(exponent or 0) - len(decimals) - 2 * text.endswith(b"%")
-    return Fraction(sign * int(whole + decimals) * 10**max(power, 0), 10**max(-power, 0))
+    power = read_integer(exponent or b"0") - len(decimals) - 2 * text.endswith(b"%")
+    value = sign * read_integer(whole + decimals)
+    return Fraction(value * 10**max(power, 0), 10**max(-power, 0))
 
 
 @cython.internal
@@ -181,7 +192,7 @@ cdef class Reader:
             return "too long"
         if not self.word_is_integer():
             return "n not whole"
-        squares = int(self.word[:self.length])
+        squares = read_integer(self.word[:self.length])
         if not 0 <= squares <= self.limits.MAX_SQUARES:
             return "n out of range"
         self.squares = squares

@@ -1,13 +1,14 @@
 """Gambler's ruin: odds in floats that keep their relative accuracy, and simulation."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport M_PI, exp, expm1, fabs, ldexp, log, log1p, sin, sqrt
+from libc.math cimport M_PI, cos, exp, expm1, fabs, ldexp, log, log1p, sin, sqrt
 from libc.stdint cimport int64_t
 
 from .simd cimport PADDING, kernels
 
 from array import array
 from math import fsum
+from operator import mul
 
 from . import stream
 from .simulation import Walk
@@ -67,6 +68,16 @@ cdef double mean_bets(double behind, double ahead, Coin coin) noexcept nogil:
     return behind * difference * (coin.tilt / coin.edge) * (x / expm1(x))
 
 
+cdef tuple columns(int64_t lowest, int64_t goal, double[::1] chances, double bets):
+    """From the chances of $0, of every other amount from `lowest`, and of the goal."""
+    cdef Py_ssize_t i, count = chances.shape[0]
+    cdef int64_t[::1] amounts = array("q", [0]) * count
+    for i in range(count):
+        amounts[i], chances[i] = lowest + 2 * (i - 1), min(max(chances[i], 0), 1)
+    amounts[0], amounts[count - 1] = 0, goal
+    return amounts.base, chances.base, bets
+
+
 cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     """Follows the money bet by bet. Only every other amount is possible at a time."""
     # Hoeffding: beyond 19.5 sqrt(bets) wins from the mean, every chance is negligible.
@@ -97,11 +108,12 @@ cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets
             if bet % 4096 == 0:
                 with gil:
                     PyErr_CheckSignals()
-    chances = {0: ldexp(lose, -SCALE), goal: ldexp(win, -SCALE)}
+    cdef double[::1] chances = array("d", [0]) * (count + 2)
+    chances[0], chances[count + 1] = ldexp(lose, -SCALE), ldexp(win, -SCALE)
     for i in range(count):
-        chances[lowest + 2 * i] = ldexp(now[i], -SCALE)
+        chances[i + 1] = ldexp(now[i], -SCALE)
         bets += max_bets * now[i]
-    return chances, ldexp(bets, -SCALE)
+    return columns(lowest, goal, chances, ldexp(bets, -SCALE))
 
 
 cdef double wave(int k, int64_t money, int64_t goal) noexcept:
@@ -118,7 +130,7 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     cancel. The games still going are then taken out of the odds with no limit. They make up at
     most about two thirds of those, so that subtraction is safe.
     """
-    cdef double angle = M_PI / goal, chance, waves
+    cdef double angle = M_PI / goal, chance, waves, later, twice_cosine
     cdef double[9] weight
     cdef int64_t money
     cdef int k, count = min(8, (goal - 1) // 2)
@@ -133,43 +145,50 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     cdef double win = reach(stake, goal - stake, coin.tilt)
     cdef double lose = reach(goal - stake, stake, -coin.tilt)
     cdef double bets = mean_bets(stake, goal - stake, coin)
-    chances = {}
-    for money in range(2 - (stake + max_bets) % 2, goal, 2):
-        waves = 0
-        for k in range(1, count + 1):
-            waves += weight[k] * wave(k, money, goal)
+    cdef int64_t lowest = 2 - (stake + max_bets) % 2
+    cdef double[::1] chances = array("d", [0]) * ((goal - lowest + 1) // 2 + 2)
+    for money in range(lowest, goal, 2):
+        # Clenshaw's recurrence gives every wave from the first one and a cosine.
+        waves, later, twice_cosine = 0, 0, 2 * cos(angle * money)
+        for k in range(count, 0, -1):
+            waves, later = weight[k] + twice_cosine * waves - later, waves
+        waves *= wave(1, money, goal)
         chance = 4 * waves / goal * exp(decay - (money - stake) * coin.tilt / 2)
-        chances[money] = chance
+        chances[(money + 1) // 2] = chance
         win -= chance * reach(money, goal - money, coin.tilt)
         lose -= chance * reach(goal - money, money, -coin.tilt)
         bets -= chance * mean_bets(money, goal - money, coin)
         PyErr_CheckSignals()
-    return chances | {0: max(lose, 0), goal: max(win, 0)}, bets
+    chances[0], chances[chances.shape[0] - 1] = lose, win
+    return columns(lowest, goal, chances, bets)
 
 
 def final_money(stake, goal, p, max_bets):
-    """The chance of each final amount of money, and the mean number of bets."""
+    """The amounts that the game can end with, the chance of each, and the mean number of bets."""
     if not 0 < stake < goal:
-        return {stake: 1.0}, 0.0
+        return [stake], [1.0], 0.0
     cdef Coin coin = read_coin(p)
     if max_bets is None:
         win, lose = reach(stake, goal - stake, coin.tilt), reach(goal - stake, stake, -coin.tilt)
-        return {0: lose, goal: win}, mean_bets(stake, goal - stake, coin)
+        return [0, goal], [min(lose, 1), min(win, 1)], mean_bets(stake, goal - stake, coin)
     if goal > 2 and max_bets >= max(goal * goal // 4, 1000):
         return sum_waves(stake, goal, coin, max_bets)
     return step_through(stake, goal, coin, max_bets)
 
 
-def odds(goal, chances):
+def odds(goal, amounts, chances):
     """What the chances of each final amount add up to."""
-    midway = [money for money in chances if 0 < money < goal]
-    timeout = fsum([chances[money] for money in midway])
-    money_left = fsum([money * chances[money] for money in midway])
+    cdef Py_ssize_t last = len(amounts) - 1
+    cdef bint lost = amounts[0] == 0 < goal, won = amounts[last] == goal
+    midway = slice(<int>lost, last + 1 - won)
+    timeout = fsum(chances[midway])
+    money_left = fsum(map(mul, amounts[midway], chances[midway]))
+    win = chances[last] if won else 0.0
     return {
-        "win": chances.get(goal, 0.0),
-        "lose": chances.get(0, 0.0) if goal else 0.0,
+        "win": win,
+        "lose": chances[0] if lost else 0.0,
         "timeout": timeout,
-        "expected_money": goal * chances.get(goal, 0.0) + money_left,
+        "expected_money": goal * win + money_left,
         "money_if_timeout": money_left / timeout if timeout else None,
     }
 

@@ -31,11 +31,20 @@ cdef extern from "api.h" nogil:
         const char *name
         void (*simulate)(const Game *, Run *) noexcept nogil
 
+    ctypedef struct Batch:
+        const char *data
+        size_t rows, columns
+        ptrdiff_t row_stride, column_stride
+        bint single
+
     ctypedef struct Kernels:
         const char *name
         double (*expected_turns)(const double *, size_t) noexcept nogil
+        bint (*means)(const Batch *, double *) noexcept nogil
         size_t (*read_decimals)(const char **, const char *, double *, size_t) noexcept nogil
-        double (*dot)(const double *, const double *, size_t) noexcept nogil
+        void (*convolve)(
+            const double *, ptrdiff_t, const double *, ptrdiff_t, ptrdiff_t, double *, ptrdiff_t
+        ) noexcept nogil
         void (*blend)(const double *, double *, size_t, double, double) noexcept nogil
         void (*words)(uint64_t, uint64_t, uint64_t, size_t, uint32_t *) noexcept nogil
         const Simulation *games

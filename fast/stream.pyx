@@ -1,10 +1,10 @@
 """The random stream."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from cpython.array cimport array
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from .chances cimport new_doubles
 from .simd cimport PADDING, kernels
-
-from array import array
 
 
 def block(seed, trial, number):
@@ -18,11 +18,30 @@ def threshold(chance):
     return ((up << 33) + total) // (2 * total)
 
 
+def resolve(chances):
+    """Each chance's threshold over 2^32, which is the chance that the stream really gives it.
+
+    A decimal lies on the same side of a half as its float, unless the float is that very half.
+    """
+    cdef array floats = chances.floats, resolved = new_doubles(len(floats))
+    cdef Py_ssize_t index
+    cdef double halves
+    unsure = [*chances.others]
+    for index in range(len(floats)):
+        halves = floats.data.as_doubles[index] * 8589934592.0
+        resolved.data.as_doubles[index] = ((<int64_t>halves + 1) >> 1) / 4294967296.0
+        if halves == <int64_t>halves and <int64_t>halves % 2:
+            unsure.append(index)
+    for index in unsure:
+        resolved.data.as_doubles[index] = <double>threshold(chances[index]) / 4294967296.0
+    return resolved
+
+
 def _blocks(uint64_t seed, uint64_t trial, uint64_t first_block, size_t blocks):
     """The words of some consecutive blocks of one trial."""
     cdef size_t skipped = first_block % PADDING
     cdef size_t made = (skipped + blocks) // PADDING * PADDING + PADDING
-    cdef uint32_t[::1] out = array("I", [0]) * (4 * made)
+    cdef uint32_t[::1] out = array("I", bytes(16 * made))
     with nogil:
         kernels().words(seed, trial, first_block - skipped, made, &out[0])
     return out.base[4 * skipped:4 * (skipped + blocks)]

@@ -1,228 +1,259 @@
-"""How long Back to Square 1 takes, in a time that grows with the logarithm of the turn.
+"""The distribution of a board's turns, read from the windows and the tail of spans.pyx.
 
-Let k be the number of probabilities, and give the player m turns after the first. Each visit to
-square 1 with at least k turns left starts an attempt, which wins with chance P = p1...pk or fails
-after j turns with chance f(j). A visit with i < k turns left is too late. Writing c(i) for the
-chance of ending up so, the sum of c(i) x^i is the remainder of x^m under the rule
-x^k = f(1) x^(k-1) + ... + f(k). So two spans of turns join by multiplying their polynomials, and
-far turns are reached by squaring.
-
-Nothing is ever subtracted, so tiny chances keep their digits. Squaring would double the error
-in the total each time, but the total is known (finished + unfinished = 1) and is restored. Once
-the shape of c stops changing, the tail is geometric and needs no more squaring.
+The attempt in slot t wins on turn squares + t period. Slots are counted here from k - 1 before
+that, so that a span of m slots is followed by slot m.
 """
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport ceil, exp, expm1, fabs, frexp, ldexp, log, log1p
+from libc.math cimport INFINITY, ceil, exp, expm1, ldexp, log, log1p
+from cpython.array cimport array
+from libc.stdint cimport int64_t
 
-from .simd cimport kernels
+from .chances cimport complements
+from .spans cimport Doubles, Renewal, Span, Window
 
-from array import array
+from bisect import bisect_left
 
+cdef enum Kind:
+    ON, BY, AFTER  # the chance that the game ends on a turn, by it, or after it
 
-cdef double[::1] zeros(Py_ssize_t count):
-    return array("d", [0]) * count
-
-
-cdef (double, double) both_ways(chance):
-    """p and 1 - p, each rounded once: 1 - float(p) would lose the digits of 0.999999999."""
-    numerator, denominator = chance.as_integer_ratio()
-    return numerator / denominator, (denominator - numerator) / denominator
-
-
-def variance(probabilities):
-    cdef double p, q, attempt, mean = 0, total = 0
-    for probability in probabilities:
-        p, q = both_ways(probability)
-        if p == 0:
-            return float("inf")
-        attempt = (mean + 1) / p
-        mean, total = attempt, total / p + (attempt * q * attempt if q else 0)
-    return total
+cdef enum:
+    UNITS_PER_WINDOW = 8  # more would let errors add up, and fewer would spend longer on joins
+    STRETCH = 256  # slots of the tail that share one exponential
 
 
 @cython.internal
 @cython.final
-cdef class Span:
-    """Where some number of turns after the first leave the player."""
+cdef class Tail:
+    """Near slots differ by factors from a table, which are quicker than an exponential each."""
 
-    cdef double[::1] late  # c(i)
-    cdef double attempts  # the mean number made in time; P times this is the chance to finish
-    cdef double finished, unfinished
+    cdef Renewal board
+    cdef Doubles stay, leave
+    cdef Py_ssize_t size
+    cdef double first, finished, unfinished
+
+    def __init__(self, Renewal board, Py_ssize_t questions):
+        cdef Py_ssize_t i
+        self.board, self.size = board, STRETCH if questions > 2 * STRETCH else 1
+        self.stay, self.leave, self.first = Doubles(self.size), Doubles(self.size), -INFINITY
+        for i in range(self.size + 1):
+            self.stay.at[i], self.leave.at[i] = exp(board.decay(i)), -expm1(board.decay(i))
+
+    cdef inline double chance(self, Kind kind, double slot) noexcept:
+        """Of increasing slots, counted from the start of the tail."""
+        if slot - self.first >= self.size:
+            self.move_to(slot)
+        cdef Py_ssize_t i = <Py_ssize_t>(slot - self.first)
+        if kind == ON:
+            return self.unfinished * self.stay.at[i] * self.board.hazard
+        cdef double after = self.unfinished * self.stay.at[i + 1]
+        if kind == AFTER:
+            return after
+        return 1 - after if after < 0.5 else self.finished + self.unfinished * self.leave.at[i + 1]
+
+    cdef void move_to(self, double slot) noexcept:
+        cdef double decay = self.board.decay(slot), unfinished = self.board.tail.unfinished
+        self.first, self.unfinished = slot, unfinished * exp(decay)
+        self.finished = self.board.tail.finished - unfinished * expm1(decay)
 
 
-@cython.internal
-@cython.final
-cdef class Spans:
-    cdef Py_ssize_t k
-    cdef double[::1] setback  # f(j) at index j - 1
-    cdef double clear_run  # P is this times 2^clear_run_exponent, as it may underflow
-    cdef int clear_run_exponent
-    cdef Span start
-    cdef list doublings  # the spans of 1, 2, 4, ... turns
-    cdef object tail_turns  # from this many turns on, the tail is geometric; None if not yet seen
-    cdef double hazard  # the chance to finish on each of those turns
+cdef inline const double *column(Window window, Kind kind) noexcept:
+    return window.on.at if kind == ON else window.by.at if kind == BY else window.after.at
 
-    def __init__(self, probabilities):
-        cdef double p, q
-        cdef int exponent, carry
-        cdef Py_ssize_t square
-        self.k, self.clear_run = len(probabilities), 1
-        self.setback = zeros(self.k)
-        for square, probability in enumerate(probabilities):
-            p, q = both_ways(probability)
-            self.setback[square] = self.times_clear_run(q)
-            self.clear_run = frexp(self.clear_run * frexp(p, &exponent), &carry)
-            self.clear_run_exponent += exponent + carry
-        late = zeros(self.k)
-        late[0] = 1
-        self.start = self.reduce(late, 0)
-        self.doublings = [self.shift(self.start, 1)]
 
-    cdef double times_clear_run(self, double value) noexcept:
-        return ldexp(value * self.clear_run, self.clear_run_exponent)
+cdef inline int64_t slot_of(Renewal board, int64_t turn) noexcept:
+    turn -= board.squares
+    return (turn if board.period == 1 else turn // board.period) + board.k - 1
 
-    cdef Span reduce(self, double[::1] visits, double attempts):
-        """Plays out the attempts that start with k or more turns left."""
-        cdef Py_ssize_t left, first, size = visits.shape[0]
-        cdef double total = 0
-        with nogil:
-            for left in range(size - 1, -1, -1):
-                first = max(left + 1, self.k)
-                if first < size:
-                    visits[left] += kernels().dot(
-                        &visits[first],
-                        &self.setback[first - left - 1],
-                        min(size, left + self.k + 1) - first,
-                    )
-                if left >= self.k:
-                    attempts += visits[left]
-                else:
-                    total += visits[left]
-        PyErr_CheckSignals()
 
-        cdef Span span = Span.__new__(Span)
-        span.late, span.attempts = visits[:self.k], attempts
-        span.finished = self.times_clear_run(attempts)
-        if span.finished > 0.5:
-            span.finished, span.unfinished = 1 - total, total
-        else:
-            span.unfinished = 1 - span.finished
-            total = span.unfinished / total
-            for left in range(self.k):
-                visits[left] *= total
-        return span
+cdef object slot_of_any(Renewal board, turn):
+    return (turn - board.squares) // board.period + board.k - 1
 
-    cdef Span shift(self, Span span, Py_ssize_t turns):
-        visits = zeros(self.k + turns)
-        visits[turns:] = span.late
-        return self.reduce(visits, span.attempts)
 
-    cdef Span join(self, Span a, Span b):
-        cdef Py_ssize_t left, first, k = self.k
-        cdef double[::1] visits = zeros(2 * k - 1), backwards = b.late[::-1].copy()
-        with nogil:
-            for left in range(2 * k - 1):
-                first = max(left - k + 1, 0)
-                visits[left] = kernels().dot(
-                    &a.late[first], &backwards[k - 1 - left + first], min(left + 1, k) - first
-                )
-        return self.reduce(visits, a.attempts + a.unfinished * b.attempts)
+cdef void fill_near(Renewal board, Kind kind, const int64_t[::1] turns, double[::1] out):
+    """For increasing turns from the board's first possible one."""
+    cdef Py_ssize_t i = 0, end, count = turns.shape[0]
+    cdef int64_t first, tail_slot = min(board.tail_slot or 2**62, 2**62)
+    while i < count and slot_of(board, turns[i]) < tail_slot:
+        first, end = slot_of(board, turns[i]) // board.unit * board.unit, i + 1
+        while end < count and slot_of(board, turns[end]) < min(
+            first + UNITS_PER_WINDOW * board.unit,
+            slot_of(board, turns[end - 1]) + 2 * board.unit,  # a longer gap is quicker by joins
+            tail_slot,
+        ):
+            end += 1
+        window = board.window(first // board.unit, slot_of(board, turns[end - 1]) - first + 1)
+        chances = column(window, kind)
+        for i in range(i, end):
+            out[i] = chances[slot_of(board, turns[i]) - first]
+        i = end
+    cdef Tail tail = Tail(board, count - i) if i < count else None
+    for i in range(i, count):
+        out[i] = tail.chance(kind, slot_of(board, turns[i]) - tail_slot)
+    for i in range(count if kind == ON and board.period > 1 else 0):
+        out[i] *= (turns[i] - board.squares) % board.period == 0
 
-    cdef Span advance(self, Span span, Py_ssize_t level):
-        """The span that is 2^level turns longer."""
-        if level < 31 and 1 << level <= self.k:
-            return self.shift(span, 1 << level)
-        return self.join(span, self.doublings[level])
 
-    cdef bint same_shape(self, Span a, Span b) noexcept:
-        cdef Py_ssize_t left
-        cdef double share
-        for left in range(self.k):
-            share = a.late[left] / a.unfinished
-            if not fabs(b.late[left] / b.unfinished - share) <= 1e-13 * share + 1e-300:
-                return False
-        return True
+cdef double far_chance(Renewal board, Kind kind, turn) except -1:
+    """For a turn that no machine integer holds."""
+    slot = slot_of_any(board, turn)
+    if kind == ON and (turn - board.squares) % board.period:
+        return 0
+    if board.tail is not None and slot >= board.tail_slot:
+        return Tail(board, 1).chance(kind, slot - board.tail_slot)
+    units, rest = divmod(slot, board.unit)
+    window = board.window(units, rest + 1)
+    return column(window, kind)[<Py_ssize_t>rest]
 
-    cdef Span longest(self):
-        return self.doublings[len(self.doublings) - 1]
 
-    cdef void extend(self):
-        cdef Span before = self.longest()
-        cdef Span span = self.advance(before, len(self.doublings) - 1)
-        self.doublings.append(span)
-        if span.unfinished:
-            self.hazard = self.times_clear_run(span.late[self.k - 1] / span.unfinished)
-            # A periodic board can look the same after doubling, but not after one more turn too.
-            if not (1e-300 < self.hazard < 0.5 and self.same_shape(span, before)
-                    and self.same_shape(span, self.shift(span, 1))):
-                return
-        self.tail_turns = int(1) << int(len(self.doublings) - 1)
+cdef object chances_at(probabilities, turns, Kind kind, double most_work):
+    import numpy as np
 
-    cdef list chances(self, turns):
-        cdef Span span = self.start, tail
-        cdef double decay
-        if self.times_clear_run(max(turns)) == 0:  # there is at most one attempt a turn
-            return [(0.0, 0.0)] * len(turns)
-        levels = max(turns).bit_length()
-        while self.tail_turns is None and len(self.doublings) < levels:
-            self.extend()
-        tail, reached, pairs = self.longest(), 0, []
-        for turn in turns:
-            wanted = turn - 2  # the turns after the first, short of the last
-            if turn <= self.k:
-                pairs.append((0.0, 0.0))
-                continue
-            if self.tail_turns is not None and wanted >= self.tail_turns:
-                decay = <double>(wanted - self.tail_turns) * log1p(-min(self.hazard, 0.5))
-                on_turn = tail.unfinished * exp(decay) * self.hazard
-                before = tail.finished - tail.unfinished * expm1(decay)
+    cdef Renewal board = Renewal(probabilities, most_work)
+    cdef Py_ssize_t i, count = len(turns), begun = bisect_left(turns, board.squares)
+    cdef Py_ssize_t near = bisect_left(turns, 2**62) if turns.dtype == object else count
+    found = np.empty(count)
+    cdef double[::1] out = found
+    last = slot_of_any(board, int(turns[count - 1]))
+    if board.times_clear_run(last + 1) == 0:  # there is at most one attempt a slot
+        begun = count
+    out[:begun] = kind == AFTER
+    if begun == count:
+        return found
+    board.plan(last, bisect_left(turns, board.squares + min(board.mixing, 1e305) * board.period))
+    while board.tail is None and len(board.doublings) < (last // board.unit).bit_length():
+        board.extend()
+    fill_near(board, kind, turns[begun:near].astype(np.int64, copy=False), out[begun:near])
+    for i in range(near, count):
+        out[i] = far_chance(board, kind, turns[i])
+    for i in range(1, count if kind != ON else 0):  # rounding must not turn them back
+        if (out[i] < out[i - 1] if kind == BY else out[i] > out[i - 1]):
+            out[i] = out[i - 1]
+    return found
+
+
+def pmf(probabilities, turns, *, most_work):
+    """The chance that the game ends on each of the increasing turns."""
+    return chances_at(probabilities, turns, ON, most_work)
+
+
+def cdf(probabilities, turns, *, most_work):
+    """The chance that the game is over by each of the increasing turns."""
+    return chances_at(probabilities, turns, BY, most_work)
+
+
+cdef inline bint reaches(double finished, double unfinished, double level) noexcept nogil:
+    """A level is the chance to have finished, or if that is the larger, minus the other chance.
+
+    Either way it is the smaller of the two, which has the digits.
+    """
+    return (finished if level > 0 else -unfinished) >= level
+
+
+cdef inline bint is_lower(double level, double other) noexcept nogil:
+    return level < other if (level > 0) == (other > 0) else level > 0
+
+
+cdef inline bint span_reaches(Span span, double level) noexcept:
+    return reaches(span.finished, span.unfinished, level)
+
+
+cdef inline Py_ssize_t first_to_reach(Window window, double level) noexcept:
+    """Or the window's last slot."""
+    cdef const double *chances = window.by.at if level > 0 else window.after.at
+    cdef double sign = 1 if level > 0 else -1
+    cdef Py_ssize_t first = 0, size = window.slots
+    while size > 1:
+        first += (sign * chances[first + size // 2 - 1] < level) * (size // 2)
+        size -= size // 2
+    return first
+
+
+cdef double slots_into_tail(Renewal board, double level) noexcept:
+    cdef double decay
+    if level > 0:
+        decay = log1p((board.tail.finished - level) / board.tail.unfinished)
+    else:
+        decay = log(-level / board.tail.unfinished)
+    decay /= -board.rate * board.clear_run
+    return max(ceil(ldexp(decay, -board.clear_run_exponent) if board.clear_run_exponent else decay) - 1, 0)
+
+
+cdef object turn_of(Renewal board, slot):
+    return board.squares + max(slot - board.k + 1, 0) * board.period
+
+
+cdef object units_short_of(Renewal board, double level):
+    """The most whole units that do not reach the level."""
+    units = 0
+    for power in range(len(board.doublings) - 2, -1, -1):
+        if not span_reaches(board.span_of(units + (int(1) << int(power))), level):
+            units += int(1) << int(power)
+    return units
+
+
+def quantiles(probabilities, levels, *, double slack, most_work):
+    """For each level, in any order, the first turn by which the game is that likely over.
+
+    Each level is eased by `slack` times its distance from 0 or 1.
+    """
+    import numpy as np
+
+    cdef Renewal board = Renewal(probabilities, most_work)
+    cdef array floats = levels.floats, eased = complements(levels)
+    cdef Py_ssize_t i, j, count = len(floats), waiting = 0
+    cdef double *level = eased.data.as_doubles
+    cdef double slot, first_turn, lowest, highest = 0
+    found, huge = np.full(count, board.squares, np.int64), {}
+    cdef int64_t[::1] out = found, unanswered = np.empty(count, np.int64)
+    for i in range(count):
+        slot = floats.data.as_doubles[i]
+        level[i] = slot * (1 - slack) if slot <= 0.5 else -level[i] * (1 + slack)
+        highest = level[i] if level[i] and (not highest or is_lower(highest, level[i])) else highest
+    if not highest:
+        return found
+
+    slot = board.mean / board.times_clear_run(1)
+    board.plan(slot * (-log1p(-highest) if highest > 0 else -log(-highest)), count * (slot < board.mixing))
+    cdef Span longest = board.extend()
+    while board.tail is None and not span_reaches(longest, highest):
+        longest = board.extend()
+    first_turn = turn_of(board, board.tail_slot or 0)
+    for i in range(count):
+        if level[i] and span_reaches(longest, level[i]):
+            unanswered[waiting], waiting = i, waiting + 1
+        elif level[i]:
+            slot = slots_into_tail(board, level[i])
+            if first_turn + slot * board.period < 9e15:
+                out[i] = <int64_t>(first_turn + slot * board.period)
             else:
-                gap, reached = wanted - reached, wanted
-                for level in range(gap.bit_length()):
-                    if gap >> level & 1:
-                        span = self.advance(span, level)
-                on_turn, before = self.times_clear_run(span.late[self.k - 1]), span.finished
-            pairs.append((on_turn, min(before + on_turn, 1.0)))
-        return pairs
+                huge[i] = turn_of(board, board.tail_slot + int(slot))
 
-    cdef object quantile(self, level):
-        cdef double finished, unfinished
-        cdef Span span = self.start, longer
-        finished, unfinished = both_ways(level)
-        while self.tail_turns is None and not reaches(self.longest(), finished, unfinished):
-            self.extend()
-        longer = self.longest()
-        if not reaches(longer, finished, unfinished):
-            if finished <= 0.5:
-                decay = log1p((longer.finished - finished) / longer.unfinished)
+    # Each window is put where the lowest level left is reached, and answers all that it can.
+    cdef Window window
+    cdef int64_t offset
+    while waiting:
+        lowest = level[unanswered[0]]
+        for j in range(waiting):
+            lowest = level[unanswered[j]] if is_lower(level[unanswered[j]], lowest) else lowest
+        units = units_short_of(board, lowest)
+        size = min(UNITS_PER_WINDOW if waiting > 4 else 1, (int(1) << int(len(board.doublings) - 1)) - units)
+        window = board.window(units, size * board.unit)
+        board.charge(20 * waiting)
+        offset = units * board.unit - board.k + 1 if units * board.unit * board.period < 2**61 else -2**62
+        count, waiting = waiting, 0
+        for j in range(count):
+            i = unanswered[j]
+            if level[i] != lowest and not reaches(
+                window.by.at[window.slots - 1], window.after.at[window.slots - 1], level[i]
+            ):
+                unanswered[waiting], waiting = i, waiting + 1
+            elif offset > -2**62:
+                out[i] = board.squares + (offset + first_to_reach(window, level[i])) * board.period
             else:
-                decay = log(unfinished / longer.unfinished)
-            return 1 + self.tail_turns + int(ceil(decay / log1p(-self.hazard)))
-        too_few = 0  # the most turns after the first that fall short of the level
-        for power in range(len(self.doublings) - 2, -1, -1):
-            longer = self.advance(span, power) if too_few else self.doublings[power]
-            if not reaches(longer, finished, unfinished):
-                span, too_few = longer, too_few + (int(1) << int(power))
-        return too_few + 2
-
-
-cdef bint reaches(Span span, double finished, double unfinished) noexcept:
-    """Compares on the side where the chance is small, which has the digits."""
-    return span.finished >= finished if finished <= 0.5 else span.unfinished <= unfinished
-
-
-def chances(probabilities, turns):
-    """The chances that the game ends on each of the increasing turns, and by each."""
-    if not probabilities or not turns:
-        return [float(turn == 1) for turn in turns], [float(turn >= 1) for turn in turns]
-    return tuple(map(list, zip(*Spans(probabilities).chances(turns))))
-
-
-def quantiles(probabilities, levels):
-    """For each level, the first turn by which the game is that likely over."""
-    if not probabilities:
-        return [1] * len(levels)
-    cdef Spans spans = Spans(probabilities)
-    return [spans.quantile(level) for level in levels]
+                huge[i] = turn_of(board, units * board.unit + first_to_reach(window, level[i]))
+    if huge and max(huge.values()) >= 2**63:
+        found = found.astype(object)
+    for i, turn in huge.items():
+        found[i] = turn
+    return found

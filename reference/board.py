@@ -74,24 +74,27 @@ def endings(probabilities: Iterable[Number]) -> Iterator[Number]:
         standing = sum(map(mul, setbacks, earlier), 0 * standing)
 
 
-def chances(
-    probabilities: Iterable[Number], turns: Iterable[int]
-) -> tuple[list[Number], list[Number]]:
-    """The chances that the game ends on each of the increasing turns, and by each.
+def pmf(probabilities: Iterable[Number], turns: Iterable[int]) -> list[Number]:
+    """The chance that the game ends on each of the increasing turns.
 
-    >>> chances([Fraction(1, 2), Fraction(1, 4)], [4])
-    ([Fraction(1, 16)], [Fraction(3, 16)])
+    >>> pmf([Fraction(1, 2), Fraction(1, 4)], [3, 4])
+    [Fraction(1, 8), Fraction(1, 16)]
     """
-    later = endings(probabilities)
-    now, on_turns, by_turns = 0, [], []
-    on_turn = by_turn = cast(Number, 0)
+    return at_turns(endings(probabilities), turns)
+
+
+def cdf(probabilities: Iterable[Number], turns: Iterable[int]) -> list[Number]:
+    """The chance that the game is over by each of the increasing turns."""
+    return at_turns(accumulate(endings(probabilities)), turns)
+
+
+def at_turns(chances: Iterator[Number], turns: Iterable[int]) -> list[Number]:
+    now, chance, found = 0, cast(Number, 0), []
     for turn in turns:
         while now < turn:
-            now, on_turn = now + 1, next(later)
-            by_turn += on_turn
-        on_turns.append(on_turn)
-        by_turns.append(by_turn)
-    return on_turns, by_turns
+            now, chance = now + 1, next(chances)
+        found.append(chance)
+    return found
 
 
 def quantiles(probabilities: Iterable[Number], levels: Iterable[Number]) -> list[int]:

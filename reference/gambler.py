@@ -5,7 +5,7 @@ won at `goal`, and out of time after `max_bets` bets.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -18,11 +18,13 @@ Number = TypeVar("Number", Fraction, Decimal, float)
 
 def final_money(
     stake: int, goal: int, p: Number, max_bets: int | None
-) -> tuple[dict[int, Number], Number]:
-    """The chance of ending with each amount of money, and the mean number of bets."""
-    if max_bets is None:
-        return without_limit(stake, goal, p)
-    return with_limit(stake, goal, p, max_bets)
+) -> tuple[list[int], list[Number], Number]:
+    """The amounts that the game can end with, the chance of each, and the mean number of bets."""
+    chances, bets = (
+        without_limit(stake, goal, p) if max_bets is None else with_limit(stake, goal, p, max_bets)
+    )
+    amounts = sorted(chances)
+    return amounts, [chances[money] for money in amounts], bets
 
 
 def without_limit(stake: int, goal: int, p: Number) -> tuple[dict[int, Number], Number]:
@@ -67,21 +69,21 @@ def with_limit(stake: int, goal: int, p: Number, max_bets: int) -> tuple[dict[in
     return {money: weight / total for money, weight in weights.items()}, bets / total
 
 
-def odds(goal: int, chances: Mapping[int, Number]) -> dict[str, Number | None]:
+def odds(goal: int, amounts: Sequence[int], chances: Sequence[Number]) -> dict[str, Number | None]:
     """What the chances of each final amount add up to. A stake of 0 with a goal of 0 is a win.
 
-    >>> odds(4, {0: 0.25, 2: 0.5, 4: 0.25})
+    >>> odds(4, [0, 2, 4], [0.25, 0.5, 0.25])
     {'win': 0.25, 'lose': 0.25, 'timeout': 0.5, 'expected_money': 2.0, 'money_if_timeout': 2.0}
     """
-    zero = 0 * next(iter(chances.values()))
-    midway = {money: chance for money, chance in chances.items() if 0 < money < goal}
-    timeout = sum(midway.values(), zero)
-    money_left = sum((money * chance for money, chance in midway.items()), zero)
+    zero, chance_of = 0 * chances[0], dict(zip(amounts, chances, strict=True))
+    midway = [money for money in amounts if 0 < money < goal]
+    timeout = sum((chance_of[money] for money in midway), zero)
+    money_left = sum((money * chance_of[money] for money in midway), zero)
     return {
-        "win": chances.get(goal, zero),
-        "lose": chances.get(0, zero) if goal else zero,
+        "win": chance_of.get(goal, zero),
+        "lose": chance_of.get(0, zero) if goal else zero,
         "timeout": timeout,
-        "expected_money": goal * chances.get(goal, zero) + money_left,
+        "expected_money": goal * chance_of.get(goal, zero) + money_left,
         "money_if_timeout": money_left / timeout if timeout else None,
     }
 

@@ -1,5 +1,6 @@
 import math
 import pickle
+import tracemalloc
 from array import array
 from decimal import Decimal
 from fractions import Fraction
@@ -172,7 +173,7 @@ def test_the_range_is_checked_in_every_lane(bad, backend):
     [
         (0.5, "must be a sequence"),
         ("0.5", "must be a sequence"),
-        (b"\x01", "must be a sequence"),
+        (b"\x01", "which is bytes"),
         ({0.5, 0.25}, "must be a sequence"),
         ([None], r"p\(1\) is None, but it must be a number"),
         ([0.5, True], r"p\(2\) is True"),
@@ -208,3 +209,62 @@ def test_a_board_is_a_value():
     assert {pickle.loads(pickle.dumps(board)), sq.Board(["0.4", Fraction(1, 3)])} == {board}
     with pytest.raises(AttributeError):
         board.probabilities = ()
+
+
+LAYOUTS = {
+    "C": np.ascontiguousarray,
+    "Fortran": np.asfortranarray,
+    "backwards": lambda boards: np.ascontiguousarray(boards[::-1, ::-1])[::-1, ::-1],
+    "every other column": lambda boards: boards.repeat(2, axis=1)[:, ::2],
+    "every other row": lambda boards: boards.repeat(2, axis=0)[::2],
+    "Fortran, every other row": lambda boards: np.asfortranarray(boards.repeat(2, axis=0))[::2],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("kind", ["f8", "f4", "f2", ">f8"])
+def test_batches_of_every_shape_and_layout(layout, kind):
+    random = np.random.default_rng(0)
+    shapes = [(rows, columns) for rows in (1, 7, 17, 35) for columns in (1, 2, 3, 8, 9, 17)]
+    for shape in [
+        *shapes,
+        (2100, 19),
+        (35, 63),
+        (35, 64),
+        (35, 127),
+        (35, 129),
+        (35, 255),
+        (35, 257),
+    ]:
+        boards = LAYOUTS[layout](random.uniform(0.9, 1, shape).astype(kind))
+        expected = reference.expected_turns(boards.T.astype(float))
+        places = [
+            (0, 0),
+            (-1, -1),
+            (0, -1),
+            *zip(*(random.integers(0, n, 3) for n in shape), strict=True),
+        ]
+        for _ in each_path():
+            assert sq.expected_turns(boards) == pytest.approx(expected, rel=1e-13)
+            assert sq.expected_turns(boards[-1]) == pytest.approx(expected[-1], rel=1e-13)
+            for (row, column), bad in zip(
+                places, [0, 1.5, math.nan, -0.5, math.inf, 0], strict=True
+            ):
+                good, boards[row, column] = boards[row, column], bad
+                place = rf"row {row % shape[0]}: p\({column % shape[1] + 1}\)"
+                with pytest.raises(sq.InputError, match=place):
+                    sq.expected_turns(boards)
+                boards[row, column] = good
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("kind", ["f4", "f2"])
+def test_a_large_batch_is_not_copied(layout, kind):
+    boards = LAYOUTS[layout](np.full((8000, 500), 0.5, kind))
+    tracemalloc.start()
+    means = sq.expected_turns(boards, threads=1)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < boards.nbytes / 4
+    assert (means == 2.0**501).all()

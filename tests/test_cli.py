@@ -208,3 +208,73 @@ def test_a_missing_extra_gives_the_command_that_installs_it(
     status, _, err = cli(command)
     assert status == 2
     assert f"pip install '.[{extra}]'" in err
+
+
+def test_nothing_is_cut_on_a_dumb_terminal(monkeypatch):
+    for name, value in {"TERM": "dumb", "FORCE_COLOR": "1", "COLUMNS": "20"}.items():
+        monkeypatch.setenv(name, value)
+    out = cli("sweep --stake 1 --goal 1e18 --trials 1 --p 0 --max-bets 1e18").out
+    assert out.count(" 1000000000000000000 ") == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "texts"),
+    [
+        ("sweep --stake 1 --goal 2 --trials 9 --p 0.49999,0.5,0.50001", [" 0.49999 ", " 0.50001 "]),
+        (
+            "board 0.5 --quantiles 0.999999999999,0.99999999999999999999",
+            ["0.999999999999 ", "9" * 20],
+        ),
+        ("promo --trials 9 --confidence 0.951234", ["95.1234% interval"]),
+        (
+            "stock --prizes 1 --chance 1",
+            ["1 prize covers 1 game on", "1 game, it runs", "stock 1 prize."],
+        ),
+        (
+            "promo --cells 1 --prizes 1 --red-cards 0 --need 1",
+            ["Of 1 card, 1 shows the prize and 0 end"],
+        ),
+    ],
+)
+def test_settings_and_counts_are_printed_as_they_are(command, texts):
+    out = cli(command).out
+    assert all(text in out for text in texts), out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "%",
+        "promo %",
+        "promo --%",
+        "promo --backend %",
+        "promo --plot %/a.png",
+        "gambler -5% 9",
+        "solve %",
+        "audit %",
+        "board %",
+        "sweep --stake 1..%:2:3 --goal 2 --trials 1",
+        "check solve -- %",
+    ],
+)
+def test_no_error_echoes_a_control_character(command):
+    status, _, err = cli(command.replace("%", "\x1b[2J\x9b\u202e").split())
+    assert status == 2
+    assert err.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("gambler 5 25 --max-bets x", "error: max_bets is x"),
+        (
+            "promo --prizes 2",
+            "by default need is 3, but it must be at most prizes, which is 2; change",
+        ),
+        ("stock --prizes 1e15", "the number of games that --prizes covers is"),
+        ("sweep --margin 1% --stake 5", "--stake and --goal go together"),
+        ("promo --trials 1000 --max-draws 4999", "a little over 4999 draws"),
+    ],
+)
+def test_an_error_names_what_was_given(command, message):
+    assert message in cli(command).err

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 from fractions import Fraction
 from itertools import product
 
@@ -53,7 +54,7 @@ def test_reference_agrees_with_a_chain_solver(game):
     win = oracles.solve_chain(chain, lambda money: chain[money].get(game.goal, 0))[game.stake]
     bets = oracles.solve_chain(chain, lambda _: 1)[game.stake]
     assert (odds.win, odds.lose, odds.expected_bets) == (win, 1 - win, bets)
-    assert reference.final_money(game.stake, game.goal, game.p, None)[1] == bets
+    assert reference.final_money(game.stake, game.goal, game.p, None)[2] == bets
 
 
 @slow_examples
@@ -120,8 +121,10 @@ def test_games_outlasting_the_horizon_are_too_rare_for_a_float(game):
     from squareone.fast.gambler import final_money
 
     assume(0 < game.stake < game.goal > 2 and 0 < game.p < 1)
-    chances, _ = final_money(game.stake, game.goal, game.p, int(game._horizon()))
-    assert not any(chance for money, chance in chances.items() if 0 < money < game.goal)
+    amounts, chances, _ = final_money(game.stake, game.goal, game.p, int(game._horizon()))
+    assert not any(
+        chance for money, chance in zip(amounts, chances, strict=True) if 0 < money < game.goal
+    )
 
 
 def test_the_rarest_endings_that_a_float_can_hold():
@@ -175,3 +178,13 @@ def test_games_and_odds_are_values():
     assert "win=~0.01734" in repr(sq.Gambler(29990, 30000, 0.4).odds(exact=True))
     with pytest.raises(AttributeError):
         game.stake = 2
+
+
+@pytest.mark.heavy
+def test_millions_of_amounts_take_little_memory():
+    tracemalloc.start()
+    odds = sq.Gambler(10**5, 2 * 10**5, max_bets=10**10).odds()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 40 * 10**5  # bytes for each amount that is possible
+    assert odds.timeout == pytest.approx(0.37077743, rel=1e-7)  # as for Brownian motion

@@ -37,6 +37,8 @@ def assert_same(old, new):
     elif isinstance(new, sq.Audit | sq.Endings | sq.Sweep):
         for field in fields(new):
             assert_same(getattr(old, field.name), getattr(new, field.name))
+    elif isinstance(new, sq.GamblerOdds):
+        assert (old, old.final_money) == (new, new.final_money)
     else:
         assert (old, repr(old)) == (new, repr(new))
 

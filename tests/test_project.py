@@ -19,7 +19,7 @@ from tools.mutate import faults
 
 TWINS = sorted(path.stem for path in ROOT.glob("reference/[a-z]*.py"))
 # Each does for many games or boards at once what the spec's functions do for one.
-IN_BULK = {"walk", "expected_turns_by_row", "answers"}
+IN_BULK = {"walk", "quick_means", "means_by_row", "resolve", "answers"}
 JSON_SAMPLES = [
     "info",
     "board 0.5 --trials 9 --at 2",

@@ -195,10 +195,10 @@ def test_a_drawn_seed_is_reported_and_repeats():
     ("run", "message"),
     [
         (lambda: sq.Board([0.5] * 999).simulate(1), r"about 1.1e\+301 draws.*max_draws=math.inf"),
-        (lambda: sq.Board([0.3] * 999).simulate(1), r"e\+522 draws"),
+        (lambda: sq.Board([0.3] * 999).simulate(1), r"over 1e\+308 draws"),
         (lambda: sq.Gambler(10**8, 10**9).simulate(1), r"about 9.0e\+16 draws"),
         (lambda: sq.Promo().simulate(10**15), "draws"),
-        (lambda: sq.Promo().simulate(100, max_draws=10), r"limit is 1.0e\+1"),
+        (lambda: sq.Promo().simulate(100, max_draws=10), "limit is 10[.]"),
         (lambda: sq.Board([1, 1e-10]).simulate(1, max_draws=math.inf), r"p\(2\) is 1e-10.*2\^-32"),
         (lambda: sq.Board([0.5] * 999).replay(1), "replay keeps at most"),
         (lambda: sq.Promo().simulate(0), "trials is 0"),
@@ -230,3 +230,12 @@ def test_intervals_hold_where_scipys_inverse_fails(count, trials):
 def test_a_short_game_replays_however_long_the_mean():
     assert sq.Gambler(1, 10**10).replay(seed=1) == (0,)
     assert sq.Gambler(1, 10**10).simulate(1, seed=1, max_draws=10**400).total_bets == 1
+
+
+def test_a_float_on_a_half_stands_for_its_decimal(backend):
+    """The float would round up to a threshold above the word, but its decimal is a hair less."""
+    words = ((seed, stream.block(seed, 0, 0)[0]) for seed in range(99))
+    halves = ((seed, (2 * word + 1) / 2**33) for seed, word in words)
+    seed, p = next((seed, p) for seed, p in halves if Fraction(repr(p)) < p)
+    assert sq.Board([p]).replay(seed, backend=backend)[1] == 1
+    assert sq.Board([Fraction(p)]).replay(seed, backend=backend)[1] == 2

@@ -3,44 +3,7 @@ import pytest
 from scipy import stats
 
 import squareone as sq
-from squareone._inputs.lists import read_values
 from tests.support import cli
-
-
-@pytest.mark.parametrize(
-    ("text", "values"),
-    [
-        ("5", [5]),
-        ("5,10, 20", [5, 10, 20]),
-        ("100,200", [100, 200]),
-        ("5..8", [5, 6, 7, 8]),
-        ("5:26:10", [5, 15, 25]),
-        ("1e2..1e4:x10,7", [100, 1000, 10_000, 7]),
-        ("0.25..3/4:0.25", [0.25, 0.5, 0.75]),
-        ("none,3", [None, 3]),
-    ],
-)
-def test_lists_and_ranges(text, values):
-    assert read_values("goal", text) == values
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "is empty"),
-        ("5-20", "a range looks like"),
-        ("9..5", "must rise"),
-        ("1..9:0", "must rise"),
-        ("1..9:x1", "must rise"),
-        ("0..9:x2", "must rise"),
-        ("1,000", "write a thousand as 1000"),
-        ("1..1e18", "at most 100,000 values"),
-        ("ten", "goal is ten, but it must be a number"),
-    ],
-)
-def test_bad_lists_are_named(text, message):
-    with pytest.raises(sq.InputError, match=message):
-        read_values("goal", text)
 
 
 def test_rows_are_independent_and_repeat_alone(backend):

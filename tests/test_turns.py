@@ -169,7 +169,10 @@ def test_answers_have_the_shape_of_the_question():
         (lambda board: board.cdf(10**12, backend="reference"), "use the fast backend"),
         (lambda _: sq.Board([0.3] * 999).quantile(0.5), "a mean of at most 1e295"),
         (lambda _: sq.Board([1] * 20_000).cdf(10**5), "at most 20,000 squares"),
-        (lambda _: sq.Board([0.5] * 19_999).cdf(10**300), "an earlier turn"),
+        (lambda _: sq.Board(["0." + "9" * 70] * 19_998 + [1e-60]).cdf(10**60), "earlier turns"),
+        (lambda board: board.cdf(range(10**9)), "at most 10,000,000 values"),
+        (lambda board: board.cdf(range(10**30)), "at most 10,000,000 values"),
+        (lambda board: board.quantile("9e-291"), "at least 1e-290 away"),
     ],
 )
 def test_refusals(ask, message):
@@ -180,3 +183,68 @@ def test_refusals(ask, message):
 def test_answers_that_need_no_work():
     assert sq.Board([0.123457] * 100_000).pmf(1, exact=True) == 0
     assert sq.Board([0.5] * 19_999).cdf(10**15) == 0
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "turn", "cdf"),
+    [
+        (["1e-400"], 10**300, 1e-100),
+        ([5e-324], 10**300, 5e-24),  # the float itself is 4.94e-324
+        ([1.5e-310, 0.5], 10**100, 7.5e-211),
+        ([0.5, "3e-350"], 10**200, 1e-150),
+        (["1e-160", 1, "1e-160"], 10**300, 1e-20),
+        ([0.5] * 19_999, 10**300, 0),
+    ],
+    ids=lambda value: f"{value!s:.20}",
+)
+def test_chances_too_small_for_a_float(probabilities, turn, cdf):
+    assert close(sq.Board(probabilities).cdf(turn), cdf, 1e-13)
+
+
+def test_a_long_period_takes_no_longer_than_a_short_one():
+    board = sq.Board([1] * 19_998 + [1e-60])
+    assert close(board.quantile(0.5), 19_999e60 * math.log(2), 1e-11)
+
+
+def test_the_limits_accept_their_own_boundaries():
+    assert sq.Board([0.5]).quantile(["1e-290", 1 - Fraction(1, 10**290)]).tolist() == [2, 965]
+    assert sq.Board([1e-295]).quantile(0.5) > 6.9e294
+
+
+SHAPES = {
+    "easy": [0.9, 0.99, 0.8],
+    "hard": [0.3] * 9,
+    "periodic": [1, 0.5, 1, 1, 1, 0.01, 1],
+    "nearly periodic": [0.9999, 0.99999, 0.999, 1e-3],
+    "long": np.random.default_rng(1).uniform(0.95, 1, 140).tolist(),
+    "long and easy": np.random.default_rng(2).uniform(0.999, 1, 70).tolist(),
+}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_turn_and_many_levels_in_one_call(name):
+    """Through several windows, and into the tail."""
+    board, turns = sq.Board(SHAPES[name]), range(2600 if "long" in name else 9000)
+    expected = board.table(turns, backend="reference")
+    cdf = np.array([row["cdf"] for row in expected])
+    levels = np.random.default_rng(0).uniform(0, min(cdf[-1], 0.999), 2000)
+    order = np.random.default_rng(0).permutation(len(turns))[::7]
+    for _ in each_path():
+        for column in ("pmf", "cdf"):
+            got = getattr(board, column)(turns)
+            for value, row in zip(got, expected, strict=True):
+                assert close(value, row[column], bound(board, row[column]))
+            assert getattr(board, column)(order) == pytest.approx(got[order], rel=1e-11, abs=1e-300)
+        assert (np.diff(got) >= 0).all()
+        assert board.quantile(levels).tolist() == np.searchsorted(cdf, levels).tolist()
+
+
+@given(
+    st.floats(0.5, 1, exclude_max=True)
+    | st.integers(1, 2**17 - 1).map(lambda n: 1 - n / 2**18)
+    | st.builds(round, st.floats(0.9, 0.999), st.integers(3, 15))
+    | st.integers(1, 999).map(lambda n: 1 - n / 2**53)
+)
+def test_one_less_a_float_is_that_of_its_shortest_decimal(p):
+    exact = Fraction(repr(p))
+    assert close(sq.Board([p]).pmf(3), exact * (1 - exact), 3 * 2**-53)

@@ -1,23 +1,34 @@
 """Threads, processes, clusters and interruptions leave the result as it is."""
 
+import asyncio
+import json
 import math
 import multiprocessing
 import os
 import pickle
+import shlex
 import signal
 import socket
 import threading
+import time
 import tracemalloc
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 import squareone as sq
 from squareone._run import parts
 from squareone.fast import gambler as fast
-from tests.support import ROOT, cli, each_path, names_in
+from tests.support import ROOT, cli, each_path, names_in, start
 
 GAME = sq.Gambler(5, 25, 0.49)
 ENDLESS = sq.Gambler(10**9, 2 * 10**9)
@@ -147,6 +158,64 @@ def test_an_interrupted_sweep_can_be_finished():
     assert (before[0], before[1].wins + after[0].wins, after[1]) == (first, second.wins, third)
 
 
+class Failing(Executor):
+    """Does some tasks, and then goes away in one of the ways that executors do."""
+
+    def __init__(self, tasks, how):
+        self.tasks, self.how = tasks, how
+
+    def submit(self, function, *arguments):
+        future, self.tasks = Future(), self.tasks - 1
+        if self.tasks >= 0:
+            future.set_result(function(*arguments))
+        elif self.how == "cancelled":
+            future.cancel()
+        elif self.how == "shut down":
+            raise RuntimeError("cannot schedule new futures after shutdown")
+        else:
+            future.set_exception(self.how)
+        return future
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize(
+    "how", ["cancelled", "shut down", BrokenExecutor(), asyncio.CancelledError()], ids=repr
+)
+def test_an_executor_that_goes_away_loses_nothing(how):
+    with pytest.raises(sq.ClusterError, match="cluster or executor failed") as caught:
+        GAME.simulate(10**5, per_game=True, executor=Failing(3, how))
+    stop = pickle.loads(pickle.dumps(caught.value))
+    assert 0 < stop.finished.trials == stop.next_trial < 10**5
+    rest = GAME.simulate(
+        10**5 - stop.next_trial, stop.seed, first_trial=stop.next_trial, per_game=True
+    )
+    assert stop.finished + rest == GAME.simulate(10**5, stop.seed, per_game=True)
+
+    with pytest.raises(sq.ClusterError) as caught:
+        sq.sweep(5, [10, 20, 40], 99, seed=1, executor=Failing(2, how))
+    assert caught.value.finished.rows == sq.sweep(5, [10, 20], 99, seed=1).rows
+    assert (caught.value.seed, caught.value.next_trial) == (1, 198)
+
+
+def test_a_fault_in_the_callers_progress_is_not_the_clusters():
+    with pytest.raises(ZeroDivisionError):
+        GAME.simulate(9, executor=Failing(1, None), progress=lambda _: 1 / 0)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_batch_between_its_parts(threads, monkeypatch):
+    calls = []
+
+    def first_is_interrupted(*_):
+        calls.append(len(calls) or os.kill(os.getpid(), signal.SIGINT))
+        return time.sleep(0.01) or True
+
+    monkeypatch.setattr("squareone.fast.board.means_by_row", first_is_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        sq.expected_turns(np.broadcast_to(0.5, (10**6, 999)), threads=threads)
+    assert len(calls) < 20  # of a thousand
+
+
 @pytest.fixture(scope="module")
 def client():
     with (
@@ -184,6 +253,25 @@ def test_a_cluster(client):
     status, _, err = cli(f"{command} --scheduler {address}")
     assert status == 2
     assert "a worker has version 2 (task format 2) of the random stream, but this run uses" in err
+
+
+@pytest.mark.programs
+def test_the_command_says_how_to_go_on_when_its_cluster_goes():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    settings["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, protocol="tcp", **settings) as cluster:
+        process = start(
+            f"gambler 5 25 2e10 --seed 1 --json --scheduler {cluster.scheduler_address}"
+        )
+        while cluster.workers[0].state.executed_count < 40 and process.poll() is None:
+            time.sleep(0.05)
+    out, err = process.communicate(timeout=100)
+    done = json.loads(out)["simulation"]
+    assert (process.returncode, "Traceback" in err) == (2, False), err
+    assert "error: the cluster or executor failed" in err
+    again = shlex.split(err.splitlines()[-1])
+    assert int(again[4]) + done["trials"] == 2 * 10**10
+    assert again[again.index("--first-trial") + 1] == str(done["trials"])
 
 
 @pytest.mark.programs

@@ -3,7 +3,8 @@
 #include "linear.h"
 #include "mean.h"
 #include "stream.h"
-/* These build on the stream, and the games on the simulation. */
+/* These build on the ones above, and the games on the simulation. */
+#include "batch.h"
 #include "simulation.h"
 
 #include "board.h"
@@ -17,4 +18,5 @@ static const Simulation GAMES[] = {
     {NULL, NULL},
 };
 
-#define KERNELS(name) {name, expected_turns, read_decimals, dot, blend, stream_words, GAMES}
+#define KERNELS(name) \
+    {name, expected_turns, means, read_decimals, convolve, blend, stream_words, GAMES}

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* setup.py refuses the flags that it can see. This catches those of a wrapper or a spec file. */
+#if __FAST_MATH__ || __FINITE_MATH_ONLY__ || __ASSOCIATIVE_MATH__ || __RECIPROCAL_MATH__
+#error "squareone gives wrong answers with -ffast-math or any of its parts; remove that flag"
+#endif
+
 /* Entries that a kernel may read, and then ignore, past the end of a table. */
 enum { PADDING = 64 };
 
@@ -45,12 +50,22 @@ typedef struct {
     void (*simulate)(const Game *, Run *);
 } Simulation;
 
+/* Boards of equal length, a row each. Strides are in bytes. */
+typedef struct {
+    const char *data;
+    size_t rows, columns;
+    ptrdiff_t row_stride, column_stride;
+    int single; /* whether they are floats, and not doubles */
+} Batch;
+
 /* One vector path. Each function is described where it is defined. */
 typedef struct {
     const char *name;
     double (*expected_turns)(const double *probabilities, size_t count);
+    int (*means)(const Batch *, double *out);
     size_t (*read_decimals)(const char **text, const char *end, double *out, size_t most);
-    double (*dot)(const double *a, const double *b, size_t count);
+    void (*convolve)(const double *a, ptrdiff_t a_count, const double *b, ptrdiff_t b_count,
+                     ptrdiff_t first, double *out, ptrdiff_t count);
     void (*blend)(const double *from, double *to, size_t count, double p, double q);
     void (*words)(uint64_t seed, uint64_t trial, uint64_t block, size_t blocks, uint32_t *out);
     const Simulation *games; /* ended by one with no name */

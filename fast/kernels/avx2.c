@@ -19,6 +19,12 @@ INLINE f64s evens(f64s a, f64s b) { return _mm256_permute4x64_pd(_mm256_unpacklo
 INLINE f64s odds(f64s a, f64s b) { return _mm256_permute4x64_pd(_mm256_unpackhi_pd(a, b), 0xD8); }
 INLINE u32s zip_low(u32s a, u32s b) { return (u32s)_mm256_unpacklo_epi32(M(a), M(b)); }
 INLINE u32s zip_high(u32s a, u32s b) { return (u32s)_mm256_unpackhi_epi32(M(a), M(b)); }
+INLINE f64s pair_low(f64s a, f64s b) { return _mm256_unpacklo_pd(a, b); }
+INLINE f64s pair_high(f64s a, f64s b) { return _mm256_unpackhi_pd(a, b); }
+INLINE u32s load_pieces(const void *const at[PIECES]) {
+    return (u32s)_mm256_set_m128i(_mm_loadu_si128(at[1]), _mm_loadu_si128(at[0]));
+}
+INLINE f64s widen(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }
 INLINE u8s look_up8(u8s table, u8s index) { return (u8s)_mm256_shuffle_epi8(M(table), M(index)); }
 INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
     if (size > LANES) return (u32s)_mm256_i32gather_epi32((const int *)table, M(index), 4);

@@ -26,6 +26,15 @@ INLINE f64s odds(f64s a, f64s b) {
 }
 INLINE u32s zip_low(u32s a, u32s b) { return (u32s)_mm512_unpacklo_epi32(M(a), M(b)); }
 INLINE u32s zip_high(u32s a, u32s b) { return (u32s)_mm512_unpackhi_epi32(M(a), M(b)); }
+INLINE f64s pair_low(f64s a, f64s b) { return _mm512_unpacklo_pd(a, b); }
+INLINE f64s pair_high(f64s a, f64s b) { return _mm512_unpackhi_pd(a, b); }
+INLINE u32s load_pieces(const void *const at[PIECES]) {
+    __m512i all = _mm512_castsi128_si512(_mm_loadu_si128(at[0]));
+    all = _mm512_inserti32x4(all, _mm_loadu_si128(at[1]), 1);
+    all = _mm512_inserti32x4(all, _mm_loadu_si128(at[2]), 2);
+    return (u32s)_mm512_inserti32x4(all, _mm_loadu_si128(at[3]), 3);
+}
+INLINE f64s widen(const float *from) { return _mm512_cvtps_pd(_mm256_loadu_ps(from)); }
 INLINE u8s look_up8(u8s table, u8s index) { return (u8s)_mm512_shuffle_epi8(M(table), M(index)); }
 INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
     if (size > 2 * LANES) return (u32s)_mm512_i32gather_epi32(M(index), table, 4);

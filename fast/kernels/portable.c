@@ -22,6 +22,10 @@ INLINE f64s evens(f64s a, f64s b) { return (f64s){a[0], b[0]}; }
 INLINE f64s odds(f64s a, f64s b) { return (f64s){a[1], b[1]}; }
 INLINE u32s zip_low(u32s a, u32s b) { return (u32s){a[0], b[0], a[1], b[1]}; }
 INLINE u32s zip_high(u32s a, u32s b) { return (u32s){a[2], b[2], a[3], b[3]}; }
+INLINE f64s pair_low(f64s a, f64s b) { return evens(a, b); }
+INLINE f64s pair_high(f64s a, f64s b) { return odds(a, b); }
+INLINE u32s load_pieces(const void *const at[PIECES]) { return load32(at[0]); }
+INLINE f64s widen(const float *from) { return (f64s){from[0], from[1]}; }
 #if defined(__AARCH64EL__)
 INLINE u8s look_up8(u8s table, u8s index) {
     return (u8s)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)index);

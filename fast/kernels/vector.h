@@ -5,6 +5,9 @@
  *   multiply_low(a, b)        64-bit products of the low 32 bits of each lane
  *   evens(a, b), odds(a, b)   every other double of a, then of b
  *   zip_low, zip_high         interleave 32-bit lanes, within each 16 bytes
+ *   pair_low, pair_high       the same for doubles
+ *   load_pieces(places)       16 bytes from each of PIECES places
+ *   widen(floats)             DOUBLES floats from memory, as doubles
  *   look_up8(table, index)    table[index], for 16 entries repeated across the vector;
  *                             or the path defines NO_LOOK_UP8
  *   look_up32(table, size, index)
@@ -29,7 +32,7 @@ typedef uint32_t u32s __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t u64s __attribute__((vector_size(VECTOR_BYTES)));
 typedef double f64s __attribute__((vector_size(VECTOR_BYTES)));
 
-enum { LANES = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8 };
+enum { LANES = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8, PIECES = VECTOR_BYTES / 16 };
 
 INLINE uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 INLINE uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }

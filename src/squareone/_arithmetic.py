@@ -6,11 +6,12 @@ so that nothing cancels or underflows, and only the result is rounded.
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
 from ._backends import check_backend, twin
+from ._format import decimal_context
 
 
 def evaluate(rule: Callable[..., Any], *arguments: Any, exact: bool, backend: str) -> Any:
@@ -30,7 +31,7 @@ def method(exact: bool, backend: str) -> str:
 
 def wide_decimals(*chances: Fraction) -> AbstractContextManager[Context]:
     """A context with 80 digits, and three more for each that the chances are written with."""
-    return localcontext(Context(prec=80 + widest(*chances), Emin=MIN_EMIN, Emax=MAX_EMAX))
+    return localcontext(decimal_context(80 + widest(*chances)))
 
 
 def decimal_cost(*chances: Fraction) -> int:

@@ -30,12 +30,19 @@ class ContestError(InputError):
 
 @public
 class InputWarning(UserWarning):
-    """The input was empty, or part of it was ignored."""
+    """The input was empty or has two readings, or part of it was left out."""
 
 
 @public
 class ClusterError(RuntimeError):
-    """A scheduler or a worker cannot do its part."""
+    """A scheduler, a worker or an executor cannot do its part.
+
+    If it stopped a run, `finished`, `seed` and `next_trial` are as for `Interrupted`.
+    """
+
+    finished: Any = None
+    seed: int | None = None
+    next_trial: int | None = None
 
 
 @public
@@ -43,7 +50,10 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a simulation or a sweep.
 
     `finished` is the result for the trials before `next_trial`, or None if there are none.
+    To go on, pass `seed`, and `next_trial` as `first_trial`.
     """
+
+    seed: int | None = None
 
     def __init__(self, finished: Any, next_trial: int) -> None:
         super().__init__(finished, next_trial)
@@ -70,11 +80,37 @@ def missing_extra(purpose: str, extra: str) -> MissingExtraError:
     )
 
 
+def stopped(error: BaseException, finished: Any, seed: int, next_trial: int) -> BaseException:
+    """What to raise for a run that Ctrl-C or its cluster has stopped."""
+    stop = error if isinstance(error, ClusterError) else Interrupted(finished, next_trial)
+    vars(stop).update(finished=finished, seed=seed, next_trial=next_trial)
+    return stop
+
+
+def warn_of_input(text: str) -> None:
+    """Points at the caller's own line, however deep in the package the input was read."""
+    import sys
+    import warnings
+
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("squareone."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(text, InputWarning, stacklevel=level)
+
+
+def escape(text: str) -> str:
+    """With nothing that a terminal would obey."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def format_value(value: object) -> str:
     """A value, short and with nothing that a terminal would obey."""
+    parts = getattr(value, "numerator", 0), getattr(value, "denominator", 0)
+    if any(type(part) is int and part.bit_length() > 2000 for part in parts):
+        return "a number of hundreds of digits or more"  # which str() may refuse
     try:
-        text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    except ValueError:  # Python will not print an integer of thousands of digits
-        return "a number of thousands of digits"
+        text = str(value)
+    except ValueError:  # a collection with such a number
+        text = f"a {type(value).__name__}"
     text = text if len(text) <= 40 else f"{text[:24]}...{text[-12:]}"
     return text if text.isprintable() and text == text.strip() != "" else repr(text)

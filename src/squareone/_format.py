@@ -1,7 +1,19 @@
 """Puts numbers into words for people."""
 
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
 from fractions import Fraction
+
+
+def decimal_context(digits: int) -> Context:
+    """Every setting is given, so that none comes from the caller's own defaults."""
+    return Context(digits, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX, 1, 0, flags=[], traps=[])
+
+
+def format_rounded(value: Fraction | float, style: str) -> str:
+    """As format(), for a number of any size."""
+    top, bottom = value.as_integer_ratio()
+    with localcontext(decimal_context(40)):
+        return format(Decimal(top) / bottom, style)
 
 
 def format_limit(limit: int) -> str:
@@ -15,15 +27,40 @@ def format_exactly(value: int | Fraction) -> str:
     return top if bottom == "1" else f"{top}/{bottom}"
 
 
+def float_that_spells(value: Fraction) -> float | None:
+    """The float whose shortest decimal is this chance, if there is one."""
+    near = float(value)
+    short = 10**15 % value.denominator == 0
+    return (
+        near
+        if short or Decimal(repr(near)).as_integer_ratio() == value.as_integer_ratio()
+        else None
+    )
+
+
 def format_chance(value: Fraction) -> str:
-    """0.4 or 1/3: the shortest text that reads back as the same chance."""
-    decimal = repr(float(value)).removesuffix(".0")
-    return decimal if Fraction(decimal) == value else format_exactly(value)
+    """0.4, 1/3 or 1e-400: short text that reads back as the same chance."""
+    if (near := float_that_spells(value)) is not None:
+        return repr(near).removesuffix(".0")
+    bits = value.denominator.bit_length()
+    if bits > 100 and pow(10, bits, value.denominator) == 0:  # a long fraction whose decimal ends
+        return format(decimal_context(bits).divide(value.numerator, value.denominator), "g")
+    return format_exactly(value)
+
+
+def plain_chance(value: Fraction) -> float | str:
+    """A float, or text if no float spells it."""
+    near = float_that_spells(value)
+    return format_chance(value) if near is None else near
 
 
 def chance_repr(value: Fraction) -> str:
-    text = format_chance(value)
-    return repr(text) if "/" in text else text
+    return repr(plain_chance(value)).removesuffix(".0")
+
+
+def format_setting(chance: float) -> str:
+    """A percentage that the user chose, such as a confidence, with all its digits."""
+    return format_percent(chance, 15)
 
 
 def format_percent(chance: float, digits: int = 4) -> str:
@@ -44,7 +81,12 @@ def digits_for(low: float, high: float, least: int = 4) -> int:
 
 
 def format_count(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{Decimal(count):,f} {thing}{'s' * (count != 1)}"
+
+
+def agreeing(count: int, verb: str) -> str:
+    """The verb as it follows so many things: 1 card shows, 2 cards show."""
+    return verb + "s" * (count == 1)
 
 
 def format_fields(result: object, *names: str) -> str:
@@ -53,7 +95,7 @@ def format_fields(result: object, *names: str) -> str:
     def brief(value: object) -> str:
         if isinstance(value, Fraction):
             top, bottom = value.as_integer_ratio()
-            return str(value) if max(top, bottom) < 10**30 else f"~{Decimal(top) / bottom:.17g}"
+            return str(value) if max(top, bottom) < 10**30 else f"~{format_rounded(value, '.17g')}"
         return repr(value)
 
     fields = ", ".join(f"{name}={brief(getattr(result, name))}" for name in names)

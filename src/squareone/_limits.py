@@ -7,6 +7,7 @@ MAX_EXPONENT = 10_000
 MAX_EXACT_BITS = 2**20  # in all the denominators of a board, or in a gambler's largest power
 MAX_LIST_VALUES = 100_000  # and rows of a sweep
 MAX_LOG_BYTES = 200 * 10**6
+MAX_POINTS = 10**7  # turns or levels in one question
 MAX_THREADS = 1024
 
 MAX_SQUARES = 10**6
@@ -34,8 +35,11 @@ MAX_MOVE_STEPS = {"fast": 4 * 10**9, "reference": 10**8, "exact": 10**8}
 def check_work(what: str, work: float, limit: float, way_out: str) -> None:
     """Refuses work past a limit, before any of it is done."""
     if work > limit:
-        from decimal import Decimal
+        from fractions import Fraction
 
-        times = Decimal(work) / Decimal(limit)
-        text = f"{times:,.1f}" if times < 10**6 else f"{times:.0e}"
-        raise LimitError(f"{what} would take {text} times the most work allowed; {way_out}")
+        from ._format import format_rounded
+
+        times = Fraction(work) / Fraction(limit)
+        text = f"{format_rounded(times, ',.1f' if times < 10**6 else '.0e')} times"
+        amount = "a little more than" if times < 1.1 else text
+        raise LimitError(f"{what} would take {amount} the most work allowed; {way_out}")

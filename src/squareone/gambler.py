@@ -1,8 +1,8 @@
 """Gambler's ruin."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
@@ -46,19 +46,30 @@ class GamblerOdds:
     expected_bets: Real
     expected_money: Real
     expected_money_if_timeout: Real | None
-    _law: tuple[tuple[int, Real], ...]  # the chance of each final amount; pickles use this name
+    # Two columns, as a dict of millions of amounts would take gigabytes.
+    _amounts: Sequence[int] = field(compare=False)
+    _chances: Sequence[Real] = field(compare=False)
 
     @property
     def final_money(self) -> dict[int, Real]:
         """The chance of ending with each amount. Amounts that cannot happen are left out."""
-        return dict(self._law)
+        return {
+            money: chance
+            for money, chance in zip(self._amounts, self._chances, strict=True)
+            if chance
+        }
 
     def table(self) -> list[dict[str, int | Real]]:
         """Rows of money and chance, ready for `pandas.DataFrame`."""
-        return [{"money": money, "chance": chance} for money, chance in self._law]
+        return [{"money": money, "chance": chance} for money, chance in self.final_money.items()]
 
     def __repr__(self) -> str:
-        return format_fields(self, *list(self.__dataclass_fields__)[:-1])
+        return format_fields(self, *list(self.__dataclass_fields__)[:-2])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_law" in state:  # release 1.0.0 kept pairs
+            state["_amounts"], state["_chances"] = zip(*state.pop("_law"), strict=True)
+        vars(self).update(state)
 
 
 @public
@@ -151,11 +162,10 @@ class Gambler(Game[GamblerRun]):
         vars(self).update(stake=stake, goal=goal, p=check_chance("p", p), max_bets=max_bets)
 
     def odds(self, *, exact: bool = False, backend: str = "fast") -> GamblerOdds:
-        chances, bets = self._final_money(exact, backend)
+        amounts, chances, bets = self._final_money(exact, backend)
         kind = Fraction if exact else float
-        by_money = {money: min(kind(chances[money]), kind(1)) for money in sorted(chances)}
         add_up: Callable[..., Any] = twin(reference.odds, "reference" if exact else backend)
-        odds = add_up(self.goal, by_money)
+        odds = add_up(self.goal, amounts, chances)
         return GamblerOdds(
             odds["win"],
             odds["lose"],
@@ -163,7 +173,8 @@ class Gambler(Game[GamblerRun]):
             kind(bets),
             odds["expected_money"],
             odds["money_if_timeout"] if exact or odds["timeout"] > 1e-300 else None,
-            tuple((money, chance) for money, chance in by_money.items() if chance),
+            amounts,
+            chances,
         )
 
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
@@ -181,22 +192,19 @@ class Gambler(Game[GamblerRun]):
     def _rules(self) -> tuple[int, int, Fraction, int | None]:
         return self.stake, self.goal, self.p, self.max_bets
 
-    def _final_money(self, exact: bool, backend: str) -> tuple[Mapping[int, Real], Real]:
+    def _final_money(self, exact: bool, backend: str) -> Any:
         """The twins' odds, unless there is nothing to work out or too much."""
         stake, goal, p, limit = self._rules
-        how = method(exact, backend)
+        how, sure = method(exact, backend), Fraction(1) if exact else 1.0
         if not 0 < stake < goal or limit == 0:
-            return {stake: 1}, 0
+            return [stake], [sure], 0
         if p in (0, 1):
             bets = min(goal - stake if p else stake, MAX_BETS if limit is None else limit)
-            return {stake + bets if p else stake - bets: 1}, bets
+            return [stake + bets if p else stake - bets], [sure], bets
         if limit is not None and (goal == 2 or (not exact and limit >= self._horizon())):
             limit = None
         self._check_work(limit, how)
-        chances, bets = evaluate(
-            reference.final_money, stake, goal, p, limit, exact=exact, backend=backend
-        )
-        return chances, bets
+        return evaluate(reference.final_money, stake, goal, p, limit, exact=exact, backend=backend)
 
     def _check_work(self, limit: int | None, how: str) -> None:
         goal, p = self.goal, self.p
@@ -234,7 +242,7 @@ class Gambler(Game[GamblerRun]):
         threshold = twin(stream.threshold, backend)(self.p)
         p = threshold / stream.WORD if backend == "fast" else Fraction(threshold, stream.WORD)
         rules = self.stake, self.goal, p, None
-        bets = float(evaluate(reference.final_money, *rules, exact=False, backend=backend)[1])
+        bets = float(evaluate(reference.final_money, *rules, exact=False, backend=backend)[2])
         if self.max_bets is None:
             return bets
         # A nearly fair walk meets the nearer end early, however far off the other is.

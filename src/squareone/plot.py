@@ -1,13 +1,15 @@
 """Pictures. Each function draws on `ax`, by default on a new figure, and returns the axes."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from ._audit import Audit
 from ._errors import InputError, missing_extra
-from ._format import format_chance, format_percent
+from ._format import format_chance, format_count, format_percent, format_setting
+from ._inputs.containers import as_list, flatten
 from ._inputs.numbers import check_integer
 from ._limits import MAX_PATTERN
 from ._run import Outcome
@@ -39,8 +41,21 @@ _BLUE, _RED, _SKY, _GREY = "#0072b2", "#d55e00", "#a6d4ee", "#777777"
 _MOST_BINS = 80
 _MOST_POINTS = 4000  # on one line
 _MOST_LABELS = 10
+_Draw = TypeVar("_Draw", bound=Callable[..., Axes])
 
 
+def _quietly(draw: _Draw) -> _Draw:
+    """A chance too small to see may underflow, whatever the caller has asked of NumPy."""
+
+    @wraps(draw)
+    def quiet(*arguments: Any, **settings: Any) -> Axes:
+        with np.errstate(all="ignore"):
+            return draw(*arguments, **settings)
+
+    return cast(_Draw, quiet)
+
+
+@_quietly
 def board_law(board: Board, run: BoardRun | None = None, *, ax: Axes | None = None) -> Axes:
     """The chance of ending on each turn, over that of a run made with `per_game=True`."""
     _same_game(board, run)
@@ -49,11 +64,13 @@ def board_law(board: Board, run: BoardRun | None = None, *, ax: Axes | None = No
     turns = range(first - 1, last + width, width)
     edges = np.array([float(turn) for turn in turns]) + 0.5
     each = "turn" if width == 1 else f"turn, averaged over {width:,}" if width < 10**9 else "turn"
-    title = f"How long a board of {board.squares:,} squares takes"
+    title = f"How long a board of {format_count(board.squares, 'square')} takes"
     ax = _axes(ax, title, "turns", f"chance of ending on each {each}")
     if run:
         shares = np.histogram(run.lengths, edges)[0] / run.trials / float(width)
-        ax.stairs(shares, edges, fill=True, color=_SKY, label=f"{run.trials:,} simulated games")
+        ax.stairs(
+            shares, edges, fill=True, color=_SKY, label=format_count(run.trials, "simulated game")
+        )
     exact = np.diff(board.cdf(turns)) / float(width)
     ax.stairs(exact, edges, color=_BLUE, linewidth=1.8, label="exact")
     marks = {"median": board.quantile(0.5), "mean": board.expected_turns()}
@@ -72,7 +89,7 @@ def gambler_paths(
     ax = _axes(ax, title.replace("$", r"\$"), "bets", "dollars")
     styles = {0: (_RED, "lost"), game.goal: (_BLUE, "won")}
     lines: dict[str, list[Any]] = {}
-    for trial in trials:
+    for trial in as_list(flatten("trials", trials, _MOST_POINTS)[0]):
         money = np.array([game.stake, *game.replay(seed, trial)])
         colour, name = styles.get(int(money[-1]), (_GREY, "out of time"))
         bets = _thinned(len(money))
@@ -102,17 +119,18 @@ def gambler_paths(
     return ax
 
 
+@_quietly
 def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     """Each estimate with its interval, on the exact curve, against the setting with most values."""
     names = conclusions.varying(sweep) or ["trials"]
     across = max(names, key=lambda name: len({getattr(row, name) for row in sweep}))
-    title = f"Simulated chances with {format_percent(sweep.confidence)} intervals"
+    title = f"Simulated chances with {format_setting(sweep.confidence)} intervals"
     ax = _axes(ax, title, across.replace("_", " "), "chance of winning")
     groups = conclusions.series(sweep, across)
-    sizes = sorted({conclusions.size(row, across) for row in sweep})
+    sizes = sorted({float(conclusions.size(row, across)) for row in sweep})
     endless = sizes[-1] == np.inf  # no bet limit: such an axis can only list its values
     for number, rows in enumerate(groups):
-        x = [conclusions.size(row, across) for row in rows]
+        x = [float(conclusions.size(row, across)) for row in rows]
         x = [sizes.index(size) for size in x] if endless else x
         others = [f"{name} {conclusions.label(rows[0], name)}" for name in names if name != across]
         label = ", ".join(others).replace("_", " ") or "simulated"
@@ -141,11 +159,13 @@ def sweep_chart(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@_quietly
 def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None = None) -> Axes:
     """The chance of each ending on each move, with that of a run made with `per_game=True`."""
     _same_game(promo, run)
     odds = promo.odds()
-    title = f"How the promo ends: {promo.cells:,} cards, {format_percent(float(odds.win))} won"
+    cards, won = format_count(promo.cells, "card"), format_percent(float(odds.win))
+    title = f"How the promo ends: {cards}, {won} won"
     moves = len(odds.win_by_move)
     width = -(-moves // (_MOST_BINS // 2))
     ax = _axes(ax, title, "move", "chance" if width == 1 else f"chance in each {width:,} moves")
@@ -159,7 +179,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
         ax.bar(x, exact, 0.4 * width, color=colour, label=f"{outcome.name.lower()}, exact")
         if run:
             shares = np.histogram(run.lengths[run.outcomes == outcome], edges)[0] / run.trials
-            label = f"{run.trials:,} simulated games" if outcome else None
+            label = format_count(run.trials, "simulated game") if outcome else None
             ax.plot(x, shares, "o", color="black", markersize=4, label=label)
     _whole_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -168,11 +188,14 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
     return ax
 
 
+@_quietly
 def audit_evidence(audit: Audit, *, ax: Axes | None = None) -> Axes:
     """The e-value after each game. Without a log the order is unknown, and only the end shows."""
     rows = audit.table()
     claim = format_chance(audit.claimed)
-    title = f"{audit.wins:,} wins of {audit.games:,}, against a claimed chance of {claim}"
+    title = (
+        f"{format_count(audit.wins, 'win')} of {audit.games:,}, against a claimed chance of {claim}"
+    )
     ax = _axes(ax, title, "games played", "evidence against the claim (e-value)")
     shown = [rows[index] for index in _thinned(len(rows))]
     games = [0] + [row["games"] for row in shown]

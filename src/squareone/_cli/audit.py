@@ -8,18 +8,18 @@ import click
 from .._format import format_chance, format_count, format_percent
 from .._inputs.numbers import check_chance
 from ..promo import Promo
-from .options import INTEGER, Options, deck_options, with_options
-from .output import format_cell, print_data, print_paragraph, save_plot
+from .options import INTEGER, Options, deck_options, option, with_options
+from .output import format_cell, plot_at_the_end, print_data, print_paragraph
 from .summary import unless_too_much
 
 
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
-@click.option("--wins", type=INTEGER, help="Games won, if there is no log.")
-@click.option("--games", type=INTEGER, help="Games played, if there is no log.")
-@click.option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
-@click.option("--actual", metavar="P", help="A lower chance to expose. By default half the claim.")
-@click.option("--power", metavar="P", default="0.8", show_default=True, help="Chance to expose it.")
+@option("--wins", type=INTEGER, help="Games won, if there is no log.")
+@option("--games", type=INTEGER, help="Games played, if there is no log.")
+@option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
+@option("--actual", metavar="P", help="A lower chance to expose. By default half the claim.")
+@option("--power", metavar="P", default="0.8", show_default=True, help="Chance to expose it.")
 @deck_options
 @with_options("confidence", "json", "csv", "plot")
 def audit(
@@ -54,6 +54,7 @@ def audit(
         },
         "endings": result.endings and asdict(result.endings),
     }
+    plot_at_the_end(options, lambda plot, ax: plot.audit_evidence(result, ax=ax))
     if not print_data(options, data, result.table() if options.csv else []):
         low, high = result.interval
         record = f"{format_count(result.wins, 'win')} of {result.games:,}"
@@ -82,4 +83,3 @@ def audit(
                 f"{format_percent(float(check_chance('power', power)))} of the time."
             )
         print_paragraph(result.verdict)
-    save_plot(options, lambda plot, ax: plot.audit_evidence(result, ax=ax))

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from .._errors import LimitError
-from .._format import format_chance, format_count
+from .._format import format_count, plain_chance
 from .._inputs.lists import read_values
+from .._inputs.numbers import check_chance, close_up, read_integer
 from .._limits import MAX_SQUARES
 from ..board import Board
 from ..reference.contest import split
-from .options import INTEGER, Options, with_options
-from .output import print_table, save_plot
+from .options import INTEGER, Options, option, with_options
+from .output import plot_at_the_end, print_table
 from .running import simulate_to_plot
 from .summary import summarise, unless_too_much
 
@@ -22,9 +23,9 @@ LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
 
 def parse_board(arguments: tuple[str, ...]) -> Board:
     probabilities: list[str] = []
-    for word in split(" ".join(arguments).replace("\n", " ")):
-        match = re.fullmatch(r"(.+)[x*]([0-9]{1,30})", word)
-        value, times = (match[1], int(match[2])) if match else (word, 1)
+    for word in split(close_up(" ".join(arguments)).replace("\n", " ")):
+        match = re.fullmatch(r"(.*[^*])[x*]([0-9]{1,30}(?:[e^][0-9]{1,2})?)", word)
+        value, times = (match[1], read_integer("a count", match[2])) if match else (word, 1)
         if len(probabilities) + times >= MAX_SQUARES:
             raise LimitError(f"a board may have at most {MAX_SQUARES:,} squares")
         probabilities += [value] * times
@@ -33,9 +34,9 @@ def parse_board(arguments: tuple[str, ...]) -> Board:
 
 @click.command()
 @click.argument("probabilities", metavar="P...", nargs=-1, required=True)
-@click.option("--trials", type=INTEGER, help="Also simulate so many games.")
-@click.option("--at", metavar="LIST", help="Give the chances at these turns, such as 1..20.")
-@click.option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}.")
+@option("--trials", type=INTEGER, help="Also simulate so many games.")
+@option("--at", metavar="LIST", help="Give the chances at these turns, such as 1..20.")
+@option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}.")
 @with_options()
 def board(
     options: Options,
@@ -50,7 +51,7 @@ def board(
     """
     game = parse_board(probabilities)
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
-    levels = read_values("--quantiles", quantiles or LEVELS)
+    levels = read_values("--quantiles", quantiles or LEVELS, chances=True)
     by_turn = game.table(read_values("--at", at), **how) if at else []
     mean = game.expected_turns(**how)
     variance = game.variance(**how)
@@ -67,13 +68,16 @@ def board(
     }
     turns = unless_too_much(lambda: game.quantile(levels, **how).tolist(), bool(quantiles)) or []
     by_level = [
-        {"level": float(level), "turn": turn} for level, turn in zip(levels, turns, strict=False)
+        {"level": plain_chance(check_chance("level", level)), "turn": turn}
+        for level, turn in zip(levels, turns, strict=False)
     ]
+    typed = game._chances.texts() if options.json else []
     run, sample = simulate_to_plot(game, trials, options)
+    plot_at_the_end(options, lambda plot, ax: plot.board_law(game, sample, ax=ax))
 
     if summarise(
         options,
-        {"squares": game.squares, "probabilities": [*map(format_chance, game.probabilities)]},
+        {"squares": game.squares, "probabilities": typed},
         exact,
         run,
         counts=["total_turns"],
@@ -83,7 +87,11 @@ def board(
         opening=f"A board of {format_count(game.squares, 'square')}.",
     ):
         if by_level:
-            print_table([{"chance": row["level"], "over by turn": row["turn"]} for row in by_level])
+            print_table(
+                [
+                    {"chance": str(row["level"]).removesuffix(".0"), "over by turn": row["turn"]}
+                    for row in by_level
+                ]
+            )
         if by_turn:
             print_table(by_turn)
-    save_plot(options, lambda plot, ax: plot.board_law(game, sample, ax=ax))

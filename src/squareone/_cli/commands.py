@@ -7,12 +7,12 @@ import click
 
 from .. import __version__
 from .._backends import load
-from .._errors import InputError
-from .._inputs.numbers import thread_count
+from .._errors import InputError, escape, format_value
+from .._inputs.threads import thread_count
 from ..reference import stream
 from . import audit, board, check, gambler, patterns, promo, stock, sweep
 from .options import Options, with_options
-from .output import print_data
+from .output import print_data, warnings_on_stderr
 from .solve import print_answers
 
 
@@ -73,7 +73,7 @@ def squareone() -> None:
 def run(arguments: list[str]) -> int:
     """Runs a command. Unlike Click's own `main`, this lets Ctrl-C and a closed pipe through."""
     try:
-        with squareone.make_context("squareone", arguments) as context:
+        with warnings_on_stderr(), squareone.make_context("squareone", arguments) as context:
             squareone.invoke(context)
     except click.exceptions.Exit as ending:
         return ending.exit_code
@@ -82,7 +82,11 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         if isinstance(error, click.NoSuchOption) and re.match(r"-[\d.]", error.option_name):
             value = next(text for text in arguments if text.startswith(error.option_name))
-            raise InputError(f"an argument is {value}, but none can be negative") from None
+            raise InputError(
+                f"an argument is {format_value(value)}, but none can be negative"
+            ) from None
+        if not isinstance(error, click.exceptions.NoArgsIsHelpError):
+            vars(error)["message"] = escape(error.message)
         error.show()
         if isinstance(error, click.NoSuchOption) and "check" in arguments and "--" not in arguments:
             click.echo("Put -- before the program's command.", err=True)

@@ -4,14 +4,14 @@ import sys
 
 import click
 
-from .._errors import Interrupted
-from .._format import digits_for, format_chance, format_count, format_percent
+from .._errors import ClusterError, stopped
+from .._format import digits_for, format_chance, format_count, format_percent, format_setting
 from .._inputs.numbers import check_integer
 from .._run.game import check_seed, refuse_endless
 from .._run.parts import split
 from ..gambler import Gambler, GamblerOdds, GamblerRun
-from .options import INTEGER, Options, with_options
-from .output import print_table, save_plot, warn
+from .options import INTEGER, Options, option, with_options
+from .output import plot_at_the_end, print_table, warn
 from .running import finished_part, simulate, simulation_arguments, uninterrupted
 from .summary import confidence_level, summarise, unless_too_much
 
@@ -31,8 +31,8 @@ DRAWS_PER_LOG_PART = 2**20
 @click.argument("goal", type=INTEGER)
 @click.argument("trials", type=INTEGER, required=False)
 @click.argument("max_bets", type=INTEGER, required=False)
-@click.option("--p", metavar="P", default="0.5", show_default=True, help="Chance to win a bet.")
-@click.option("--max-bets", "limit", type=INTEGER, help="The bet limit, when there are no TRIALS.")
+@option("--p", metavar="P", default="0.5", show_default=True, help="Chance to win a bet.")
+@option("--max-bets", "limit", type=INTEGER, help="The bet limit, when there are no TRIALS.")
 @click.option("--log", is_flag=True, help="Print a line for each game.")
 @click.option("--law", is_flag=True, help="Give the chance of each final amount of money.")
 @with_options()
@@ -59,11 +59,19 @@ def gambler(
     odds = unless_too_much(
         lambda: game.odds(exact=options.exact, backend=options.backend), trials is None or law
     )
+    if options.plot and options.seed is None and trials is None:
+        options.seed = check_seed(None)
+        warn(f"no seed was given, so the picture uses --seed {options.seed}")
+    games = range(options.first_trial, options.first_trial + min(trials or 20, 20))
+    if trials is not None:  # a run that is refused draws nothing
+        draws = game._expected_draws(options.backend)
+        refuse_endless(check_integer("trials", trials, 1, 2**63), draws, options.max_draws)
+    plot_at_the_end(options, lambda plot, ax: plot.gambler_paths(game, options.seed, games, ax=ax))
     run = None if trials is None else (print_log if log else simulate)(game, trials, options)
 
     shown = [name for name in ESTIMATORS if "timeout" not in name or game.max_bets is not None]
     names = list(ESTIMATORS) if options.json or log else shown
-    table = odds.table() if odds else []
+    table = odds.table() if odds and (law or options.json) else []
     if not (log and options.csv):
         as_text = summarise(
             options,
@@ -83,13 +91,6 @@ def gambler(
         )
         if as_text and law:
             print_table(table)
-    if options.plot:
-        if options.seed is None:
-            options.seed = check_seed(None)
-            warn(f"no seed was given, so the picture uses --seed {options.seed}")
-        first = options.first_trial
-        games = range(first, first + min(trials or 20, 20))
-        save_plot(options, lambda plot, ax: plot.gambler_paths(game, options.seed, games, ax=ax))
 
 
 def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, level: float) -> str:
@@ -111,7 +112,7 @@ def explain(game: Gambler, odds: GamblerOdds | None, run: GamblerRun | None, lev
         f"{run.wins} wins of {run.trials}\n{rules}\n"
         f"Games won: {run.wins}. Lost all the money: {run.losses}. Out of time: {run.timeouts}.\n"
         f"That is {value} won, which puts the chance between {low} and {high} with "
-        f"{format_percent(level)} confidence.{exact}"
+        f"{format_setting(level)} confidence.{exact}"
     )
 
 
@@ -140,10 +141,8 @@ def log_lines(run: GamblerRun, as_csv: bool) -> str:
 def print_log(game: Gambler, trials: int, options: Options) -> GamblerRun:
     """Simulates and prints a part at a time, and keeps only the totals."""
     first = options.first_trial
-    last = first + check_integer("trials", trials, 1, 2**63)
-    draws = game._expected_draws(options.backend)
-    refuse_endless(trials, draws, options.max_draws)
-    size = max(1, int(DRAWS_PER_LOG_PART / (draws + 32)))
+    last = first + trials
+    size = max(1, int(DRAWS_PER_LOG_PART / (game._expected_draws(options.backend) + 32)))
     total: GamblerRun | None = None
     if options.csv:
         print("game,result,bets,money,seed")
@@ -159,9 +158,11 @@ def print_log(game: Gambler, trials: int, options: Options) -> GamblerRun:
                     total = (total + run if total else run)._without_games()
                 if progress:
                     progress(total.trials)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, ClusterError) as error:
         reached = first + (total.trials if total else 0)
-        total = finished_part(Interrupted(total, reached), options, trials=last - reached)
+        total = finished_part(
+            stopped(error, total, check_seed(options.seed), reached), options, trials=last - reached
+        )
     assert total
     if not options.csv:
         print()

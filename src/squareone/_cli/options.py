@@ -1,18 +1,19 @@
 """The options that commands share, so that they are spelled and checked alike everywhere."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from .._errors import InputError, format_value
-from .._inputs.numbers import confidence_risk, exact_value
+from .._inputs.numbers import check_positive, confidence_risk, read_integer
 from .._limits import MAX_DRAWS
 from ..promo import Promo
+from .output import warn
 
 Command = Callable[..., None]
 
@@ -23,21 +24,26 @@ class Integer(click.ParamType):  # type: ignore[type-arg]  # not generic in olde
     name = "integer"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        name, text = getattr(param, "name", "n"), str(value).strip()
-        if re.fullmatch(r"[+-]?\d{1,3}([,_]\d{3})+", text):
-            text = re.sub("[,_]", "", text)
-        text = re.sub(r"^10(\^|\*\*)", "1e", text)
-        # 1.000 is one to some people and a thousand to others.
-        if re.fullmatch(r"[+-]?\d+((\.\d+)?[eE]\+?\d+)?", text):
-            number = exact_value(name, text)
-            if number.denominator == 1:
-                return number.numerator
-        raise InputError(
-            f"{name} is {format_value(value)}, but it must be a whole number, like 1000 or 1e6"
-        )
+        name = param.opts[0].lstrip("-").replace("-", "_") if param else "n"
+        return read_integer(name, str(value))
 
 
 INTEGER = Integer()
+
+
+def option(*names: str, default: object = None, **settings: Any) -> Callable[[Command], Command]:
+    """An option with a value. If it is repeated, a LIST adds up, and otherwise the last counts."""
+
+    def merge(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if values and settings.get("metavar") == "LIST":
+            return ";".join(values)
+        if len(set(values)) > 1:
+            given = " and as ".join(map(format_value, values))
+            warn(f"{names[0]} was given as {given}; only the last counts")
+        return values[-1] if values else None
+
+    defaults = [] if default is None else [default]
+    return click.option(*names, multiple=True, default=defaults, callback=merge, **settings)
 
 
 @dataclass
@@ -59,6 +65,7 @@ class Options:
         if self.json and self.csv:
             raise click.UsageError("--json and --csv cannot be used together")
         confidence_risk(self.confidence)
+        self.max_draws = check_positive("max_draws", self.max_draws)
         if self.plot:
             if self.plot.suffix.lower() not in (".png", ".svg"):
                 raise InputError(
@@ -77,8 +84,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "first_trial": {"type": INTEGER, "default": 0, "help": "Start at this trial, to go on."},
     "scheduler": {"metavar": "ADDRESS", "help": "Simulate on this Dask scheduler's workers."},
     "max_draws": {
-        "type": float,
-        "default": MAX_DRAWS,
+        "metavar": "N",
+        "default": str(MAX_DRAWS),
         "help": "Refuse a run expected to take more draws: 1e15 by default, inf for no limit.",
     },
     "confidence": {
@@ -113,7 +120,8 @@ def with_options(*names: str) -> Callable[[Command], Command]:
 
         decorated: Command = wrapper
         for name in reversed(names or list(SETTINGS)):
-            decorated = click.option(f"--{name.replace('_', '-')}", **SETTINGS[name])(decorated)
+            add: Any = click.option if "is_flag" in SETTINGS[name] else option
+            decorated = add(f"--{name.replace('_', '-')}", **SETTINGS[name])(decorated)
         return decorated
 
     return decorate
@@ -130,12 +138,22 @@ def deck_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
-        deck = Promo(**{name: given.pop(name) for name in helps})
+        try:
+            deck = Promo(**{name: given.pop(name) for name in helps})
+        except InputError as error:
+            name = str(error).split()[0]
+            if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+                raise
+            raise InputError(f"by default {error}; change it with --{name}") from None
         command(deck=deck, **given)
 
     decorated: Command = wrapper
     for field in reversed(fields(Promo)):
         flag = f"--{field.name.replace('_', '-')}"
-        settings = {"default": field.default, "show_default": True, "help": helps[field.name]}
-        decorated = click.option(flag, type=INTEGER, **settings)(decorated)
+        settings: dict[str, Any] = {
+            "default": field.default,
+            "show_default": True,
+            "help": helps[field.name],
+        }
+        decorated = option(flag, type=INTEGER, **settings)(decorated)
     return decorated

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
-from .._errors import InputError, LimitError
+import click
+
+from .._errors import InputWarning, LimitError, escape
 from .._format import format_exactly
+from .saving import write_file
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .options import Options
+
+class Formats(Protocol):
+    json: bool
+    csv: bool
+    plot: Path | None
+
 
 Row = Mapping[str, Any]
 
@@ -44,7 +57,7 @@ def print_csv(rows: Iterable[Row]) -> None:
         writer.writerow(map(for_json, row.values()))
 
 
-def print_data(options: Options, data: Row, rows: Iterable[Row]) -> bool:
+def print_data(options: Formats, data: Row, rows: Iterable[Row]) -> bool:
     """Prints JSON or CSV if either was asked for, and says whether it was."""
     if options.json:
         print(json.dumps(for_json(data), indent=2, allow_nan=False))
@@ -64,22 +77,17 @@ def format_cell(value: object, digits: int = 10) -> str:
 
 def print_table(rows: Sequence[Row], digits: int = 10) -> None:
     """After a blank line. Nothing is cut short or wrapped, however narrow the terminal."""
-    from rich.console import Console
-    from rich.table import Table
-
-    cells = [[format_cell(value, digits) for value in row.values()] for row in rows]
-    if any(len(cell) > WIDEST_CELL for row in cells for cell in row):  # too wide to align to
-        print("", *("  ".join(row) for row in [[*rows[0]], *cells]), sep="\n")
-        return
-    table = Table(box=None, pad_edge=False)
-    for name in rows[0]:
-        table.add_column(name, justify="left" if name == "quantity" else "right")
-    for row in cells:
-        table.add_row(*row)
-    console = Console(width=10**7, markup=False, highlight=False, emoji=False)
-    with console.capture() as captured:
-        console.print(table)
-    print("", *(line.rstrip() for line in captured.get().splitlines()), sep="\n")
+    lines = [[*rows[0]], *([format_cell(value, digits) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    if max(widths) > WIDEST_CELL:  # too wide to align to
+        widths = [0] * len(widths)
+    sides = [str.ljust if name == "quantity" else str.rjust for name in rows[0]]
+    aligned = (zip(sides, line, widths, strict=True) for line in lines)
+    print(
+        "",
+        *("  ".join(side(cell, width) for side, cell, width in line) for line in aligned),
+        sep="\n",
+    )
 
 
 def print_paragraph(text: str) -> None:
@@ -88,22 +96,43 @@ def print_paragraph(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(f"warning: {text}", file=sys.stderr)
+    print(f"warning: {escape(text)}", file=sys.stderr)
 
 
-def save_plot(options: Options, draw: Callable[[Any, Axes], object]) -> None:
-    """`draw` gets the `squareone.plot` module and the axes. No window or display is involved."""
-    if options.plot is None:
-        return
+@contextmanager
+def warnings_on_stderr() -> Iterator[None]:
+    """Prints each `InputWarning` once, as the commands' own warnings are."""
+    usual, warn_once = warnings.showwarning, cache(warn)
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, InputWarning):
+            warn_once(str(message))
+        else:
+            usual(message, category, *place, **more)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show
+        yield
+
+
+def plot_at_the_end(options: Formats, draw: Callable[[Any, Axes], object]) -> None:
+    """Saves the picture once the command has printed, or has found that nobody reads it.
+
+    `draw` gets the `squareone.plot` module and the axes. No window or display is involved.
+    """
+    if path := options.plot:
+        click.get_current_context().call_on_close(lambda: save_plot(path, draw))
+
+
+def save_plot(path: Path, draw: Callable[[Any, Axes], object]) -> None:
     from matplotlib.figure import Figure
 
     from .. import plot
 
-    figure = Figure(figsize=(8, 4.8), layout="constrained")
+    figure, picture = Figure(figsize=(8, 4.8), layout="constrained"), io.BytesIO()
     try:
         draw(plot, figure.add_subplot())
-        figure.savefig(options.plot, dpi=130)
     except LimitError as error:
-        raise LimitError(f"cannot draw {options.plot}: {str(error).partition(';')[0]}") from None
-    except OSError as error:
-        raise InputError(f"cannot write {options.plot}: {error.strerror}") from None
+        raise LimitError(f"cannot draw {path}: {str(error).partition(';')[0]}") from None
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=130)
+    write_file(path, picture.getvalue())

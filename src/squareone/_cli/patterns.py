@@ -9,7 +9,7 @@ import click
 from .._backends import twin
 from .._errors import InputError
 from .._format import format_exactly
-from .._inputs.numbers import check_integer
+from .._inputs.numbers import check_integer, read_integer
 from .._limits import MAX_PATTERN
 from .._run.parts import split
 from ..patterns import count_coprime_pairs
@@ -29,9 +29,13 @@ def print_lines(lines: Callable[[int, range], str], n: int, heading: bool) -> No
 def ask_for_n() -> int:
     """The prompt goes to stderr, so that the table can still be redirected."""
     print("n: ", end="", file=sys.stderr, flush=True)
-    if not (answer := sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace").strip()):
+    try:
+        answer = sys.stdin.buffer.readline(10_000).decode("utf-8-sig", "replace").strip()
+    except OSError:
+        answer = ""
+    if not answer:
         raise InputError("n is missing; give it as an argument or at the prompt")
-    return INTEGER.convert(answer, None, None)
+    return read_integer("n", answer)
 
 
 @click.command()
@@ -48,7 +52,8 @@ def coprime(options: Options, n: int | None, count: bool) -> None:
         pairs = count_coprime_pairs(size, backend=options.backend)
         if not print_data(options, {"n": size, "coprime_pairs": pairs}, []):
             print(pairs)
-    save_plot(options, lambda plot, ax: plot.coprime_image(size, ax=ax))
+    if options.plot:  # first, as the table may be too large to draw
+        save_plot(options.plot, lambda plot, ax: plot.coprime_image(size, ax=ax))
     if not (count or options.json):
         print_lines(twin(reference.coprime_lines, options.backend), size, heading=True)
 

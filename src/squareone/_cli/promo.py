@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from .._format import format_percent
+from .._format import agreeing, format_count, format_percent
 from ..promo import Promo
-from .options import INTEGER, Options, deck_options, with_options
-from .output import print_table, save_plot
+from .options import INTEGER, Options, deck_options, option, with_options
+from .output import plot_at_the_end, print_table
 from .running import simulate_to_plot
 from .summary import summarise, unless_too_much
 
@@ -17,7 +17,7 @@ SHORT_TABLE = 30  # moves; such a table is shown without --law
 
 @click.command()
 @deck_options
-@click.option("--trials", type=INTEGER, help="Also simulate so many games.")
+@option("--trials", type=INTEGER, help="Also simulate so many games.")
 @click.option("--law", is_flag=True, help="Give the chance of each ending on each move.")
 @with_options()
 def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
@@ -29,9 +29,12 @@ def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
         lambda: deck.odds(exact=options.exact, backend=options.backend), trials is None or law
     )
     run, sample = simulate_to_plot(deck, trials, options)
+    plot_at_the_end(options, lambda plot, ax: plot.promo_endings(deck, sample, ax=ax))
     opening = (
-        f"Of {deck.cells} cards, {deck.prizes} show the prize and {deck.red_cards} end"
-        f"{'s' * (deck.red_cards == 1)} the game. A player must find {deck.need}."
+        f"Of {format_count(deck.cells, 'card')}, {deck.prizes} {agreeing(deck.prizes, 'show')} the "
+        "prize and "
+        f"{deck.red_cards} {agreeing(deck.red_cards, 'end')} the game. A player must find "
+        f"{deck.need}."
     )
     if odds:
         opening += f" The exact chance is {format_percent(float(odds.win))}."
@@ -49,4 +52,3 @@ def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
     )
     if as_text and table and (law or len(table) <= SHORT_TABLE):
         print_table(table)
-    save_plot(options, lambda plot, ax: plot.promo_endings(deck, sample, ax=ax))

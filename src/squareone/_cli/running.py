@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import shlex
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import click
@@ -15,11 +16,12 @@ from click.core import ParameterSource
 
 from .._errors import (
     ClusterError,
-    InputError,
     Interrupted,
+    escape,
     format_value,
     missing_extra,
 )
+from .._format import format_count
 from .._run.game import Game, check_seed
 from .._run.result import Run
 from .options import Options
@@ -82,28 +84,26 @@ def cluster(address: str) -> Iterator[Any]:
         raise ClusterError(
             f"cannot reach a Dask scheduler at {format_value(address)}: {error}"
         ) from None
-    with client:
-        if not client.nthreads():
-            print(f"waiting for a worker to join {address}", file=sys.stderr)
-        try:
-            yield client
-        except (InputError, ClusterError, BrokenPipeError):
-            raise
-        except Exception as error:  # Dask passes on whatever its scheduler or a worker met
-            raise ClusterError(
-                f"the cluster at {address} failed, with {type(error).__name__}: {error} "
-                "(is it still up, with squareone installed on the scheduler and every worker?)"
-            ) from None
+    logging.disable()  # Dask logs tracebacks of what the run itself will report
+    try:
+        with suppress(OSError):  # if it has gone already, the run will say so
+            if not client.nthreads():
+                print(f"waiting for a worker to join {escape(address)}", file=sys.stderr)
+        yield client
+    finally:
+        with suppress(Exception):  # nothing is left to save, and the scheduler may be gone
+            client.close(timeout=CONNECT_SECONDS)
+        logging.disable(logging.NOTSET)
 
 
 def simulate(game: Game[R], trials: int, options: Options, per_game: bool = False) -> R:
-    """The run, or after Ctrl-C the part of it that was finished."""
+    """The run, or the part of it that was finished when Ctrl-C or the cluster stopped it."""
     try:
         with simulation_arguments(options, trials) as arguments:
             return game.simulate(trials, per_game=per_game, **arguments)
-    except Interrupted as interruption:
-        left = options.first_trial + trials - interruption.next_trial
-        run: R = finished_part(interruption, options, trials=left)
+    except (Interrupted, ClusterError) as stop:
+        left = options.first_trial + trials - (stop.next_trial or 0)
+        run: R = finished_part(stop, options, trials=left)
         return run
 
 
@@ -136,21 +136,26 @@ def uninterrupted() -> Iterator[None]:
         signal.raise_signal(signal.SIGINT)
 
 
-def finished_part(interruption: Interrupted, options: Options, **changes: object) -> Any:
+def finished_part(stop: Any, options: Options, **changes: object) -> Any:
     """Has the command end, once it has reported this part, by saying how to go on."""
+    if stop.next_trial is None:  # the run never began
+        raise stop
     context = click.get_current_context()
-    again = command_line(context, seed=options.seed, first_trial=interruption.next_trial, **changes)
-    done = interruption.next_trial - options.first_trial
+    again = command_line(context, seed=options.seed, first_trial=stop.next_trial, **changes)
+    done = format_count(stop.next_trial - options.first_trial, "trial").replace(",", "")
+    failed = isinstance(stop, ClusterError)
 
     @context.call_on_close
     def say_how_to_go_on() -> None:
-        sys.stdout.flush()
-        print(f"\nInterrupted after {done} trials. To go on:\n  {again}", file=sys.stderr)
-        raise KeyboardInterrupt
+        with suppress(OSError):
+            sys.stdout.flush()
+        what = f"error: {escape(str(stop))}\nStopped" if failed else "Interrupted"
+        print(f"\n{what} after {done}. To go on:\n  {escape(again)}", file=sys.stderr)
+        raise click.exceptions.Exit(2) if failed else KeyboardInterrupt
 
-    if interruption.finished is None:
-        raise interruption
-    return interruption.finished
+    if stop.finished is None:
+        raise stop
+    return stop.finished
 
 
 def command_line(context: click.Context, **changes: object) -> str:

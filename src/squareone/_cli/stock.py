@@ -4,19 +4,20 @@ import math
 
 import click
 
-from .._format import format_percent
+from .._errors import format_value
+from .._format import agreeing, format_count, format_percent, format_setting
 from .._inputs.numbers import check_chance, check_integer
 from .._limits import MAX_STOCK
 from .._stock import games_covered, prize_stock, stockout_chance
-from .options import INTEGER, Options, with_options
+from .options import INTEGER, Options, option, with_options
 from .output import print_data
 
 
 @click.command()
-@click.option("--games", type=INTEGER, help="Games that will be played.")
-@click.option("--prizes", type=INTEGER, help="Prizes in stock.")
-@click.option("--chance", metavar="P", default="1/4", show_default=True, help="To win one game.")
-@click.option(
+@option("--games", type=INTEGER, help="Games that will be played.")
+@option("--prizes", type=INTEGER, help="Prizes in stock.")
+@option("--chance", metavar="P", default="1/4", show_default=True, help="To win one game.")
+@option(
     "--confidence",
     "level",
     metavar="P",
@@ -36,7 +37,8 @@ def stock(options: Options, games: int | None, prizes: int | None, chance: str, 
     if prizes is None:
         prizes = math.ceil(check_integer("games", games, 0, MAX_STOCK) * p)
     covered = games_covered(prizes, p)
-    games = covered if games is None else games
+    if games is None:
+        games = check_integer("the number of games that --prizes covers", covered, 0, MAX_STOCK)
     confidence = float(check_chance("confidence", level))
     risk, needed = stockout_chance(prizes, games, p), prize_stock(games, p, level)
     data = {
@@ -50,7 +52,10 @@ def stock(options: Options, games: int | None, prizes: int | None, chance: str, 
     }
     if not print_data(options, data, [data]):
         print(
-            f"At a chance of {chance}, {prizes:,} prizes cover {covered:,} games on average.\n"
-            f"Over {games:,} games, they run out with a chance of {format_percent(risk, 3)}.\n"
-            f"To last with {format_percent(confidence)} confidence, stock {needed:,} prizes."
+            f"At a chance of {format_value(chance.strip())}, {format_count(prizes, 'prize')} "
+            f"{agreeing(prizes, 'cover')} {format_count(covered, 'game')} on average.\n"
+            f"Over {format_count(games, 'game')}, {'it runs' if prizes == 1 else 'they run'} out "
+            f"with a chance of {format_percent(risk, 3)}.\n"
+            f"To last with {format_setting(confidence)} confidence, stock "
+            f"{format_count(needed, 'prize')}."
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .._errors import LimitError
-from .._format import digits_for, format_count, format_percent
+from .._format import digits_for, format_count, format_setting
 from .._inputs.numbers import check_chance
 from .._run.result import Run
 from .._statistics import Estimate
@@ -76,7 +76,7 @@ def summarise(
                 if value is None
                 else f"{format_cell(low, digits)} to {format_cell(high, digits)}"
             )
-            row[f"{format_percent(confidence_level(options))} interval"] = interval
+            row[f"{format_setting(confidence_level(options))} interval"] = interval
     print_table(rows)
     if run:
         start = f" --first-trial {run.first_trial}" if run.first_trial else ""

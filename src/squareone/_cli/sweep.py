@@ -4,25 +4,25 @@ from fractions import Fraction
 
 import click
 
-from .._errors import Interrupted
-from .._format import digits_for, format_count, format_percent
+from .._errors import ClusterError, Interrupted
+from .._format import digits_for, format_count, format_percent, format_setting
 from .._inputs.numbers import check_chance
 from .._statistics import trials_needed
 from .._sweep import grid
-from .options import SETTINGS, Options, with_options
-from .output import print_data, print_paragraph, print_table, save_plot
+from .options import SETTINGS, Options, option, with_options
+from .output import plot_at_the_end, print_data, print_paragraph, print_table
 from .running import finished_part, simulation_arguments
 from .summary import confidence_level
 
 
 @click.command()
-@click.option("--stake", metavar="LIST", help="Dollars to start with.")
-@click.option("--goal", metavar="LIST", help="Dollars to reach.")
-@click.option("--trials", metavar="LIST", help="Games in a row of the table.")
-@click.option("--p", metavar="LIST", default="0.5", show_default=True, help="Chance to win a bet.")
-@click.option("--max-bets", metavar="LIST", default="none", show_default=True, help="Bet limit.")
+@option("--stake", metavar="LIST", help="Dollars to start with.")
+@option("--goal", metavar="LIST", help="Dollars to reach.")
+@option("--trials", metavar="LIST", help="Games in a row of the table.")
+@option("--p", metavar="LIST", default="0.5", show_default=True, help="Chance to win a bet.")
+@option("--max-bets", metavar="LIST", default="none", show_default=True, help="Bet limit.")
 @click.option("--sentences", is_flag=True, help="Report each row as a full sentence.")
-@click.option("--margin", metavar="P", help="Say how many trials give this margin (default 1%).")
+@option("--margin", metavar="P", help="Say how many trials give this margin (default 1%).")
 @with_options(*(name for name in SETTINGS if name != "exact"))
 def sweep(
     options: Options,
@@ -47,6 +47,8 @@ def sweep(
     """
     width = check_chance("margin", margin or "0.01", zero=False)
     if margin and trials is None:
+        if (stake is None) != (goal is None):
+            raise click.UsageError("--stake and --goal go together")
         games = grid.combine(stake, goal, p, max_bets, 1) if stake or goal else []
         advice = advise(
             options, width, [float(game.odds(backend=options.backend).win) for game, _ in games]
@@ -69,8 +71,9 @@ def sweep(
                 confidence=options.confidence,
                 **arguments,
             )
-    except Interrupted as interruption:
-        result = finished_part(interruption, options)
+    except (Interrupted, ClusterError) as stop:
+        result = finished_part(stop, options)
+    plot_at_the_end(options, lambda plot, ax: plot.sweep_chart(result, ax=ax))
 
     rows = [row._asdict() for row in result]
     advice = advise(options, width, [row.exact for row in result])
@@ -84,12 +87,12 @@ def sweep(
             hidden = [name for name in usual if all(row[name] == usual[name] for row in rows)]
             shown = [name for name in rows[0] if name not in hidden]
             digits = max(digits_for(row.low, row.high) for row in result)
+            typed = [row | {"p": str(row["p"]).removesuffix(".0")} for row in rows]  # never rounded
             print_table(
-                [{name.replace("_", " "): row[name] for name in shown} for row in rows], digits
+                [{name.replace("_", " "): row[name] for name in shown} for row in typed], digits
             )
         print_paragraph(advice_in_words(advice))
         print_paragraph(result.conclusion)
-    save_plot(options, lambda plot, ax: plot.sweep_chart(result, ax=ax))
 
 
 def advise(options: Options, margin: Fraction, chances: list[float]) -> dict[str, float]:
@@ -106,7 +109,7 @@ def advise(options: Options, margin: Fraction, chances: list[float]) -> dict[str
 def advice_in_words(advice: dict[str, float]) -> str:
     return (
         f"To find a chance near {format_percent(advice['chance'])} to within "
-        f"±{format_percent(advice['margin'])} "
-        f"with {format_percent(advice['confidence'])} confidence takes about "
+        f"±{format_setting(advice['margin'])} "
+        f"with {format_setting(advice['confidence'])} confidence takes about "
         f"{format_count(int(advice['trials_needed']), 'trial')}."
     )

@@ -1,56 +1,100 @@
-"""Reads lists of values, such as 5,10,20 or 5..20 or 5..25:5 or 100..1e6:x10."""
+"""Reads lists of values, such as 5,10,20 or 5..20 or 5..25:5 or 100..1e6:x10.
+
+Where text has two readings, the documented one holds, and a warning names both.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
-from .._errors import InputError, LimitError, format_value
+from .._errors import InputError, LimitError, escape, format_value, warn_of_input
+from .._format import format_chance
 from .._limits import MAX_LIST_VALUES
-from .numbers import exact_value
+from .containers import as_list, flatten, single
+from .numbers import POINT_FOR_THOUSANDS, THOUSANDS, close_up, exact_value, without_dollars
+
+RANGE = re.compile(r"([^:]+?)(?:(\.\.|:)([^:]+)(?::([x*]?)([^:]+))?)?")
+Value = int | Fraction | None
 
 
-def read_values(name: str, values: object) -> list[Any]:
+def read_values(name: str, values: object, *, chances: bool = False) -> list[Any]:
     """The values in a collection, in a list written as text, or in one value alone."""
-    if isinstance(values, str):
-        if re.search(r"\d,0\d\d(?!\d)", values):
-            raise InputError(
-                f"{name} is {format_value(values)}, but commas separate values here; "
-                "write a thousand as 1000 or 1e3"
-            )
-        parts = re.findall(r"[^,;\s]+", values)
-        values = (value for part in parts for value in expand(name, part))
-    found = list(islice(values, MAX_LIST_VALUES + 1)) if isinstance(values, Iterable) else [values]
-    if len(found) > MAX_LIST_VALUES:
-        raise LimitError(f"{name} may have at most {MAX_LIST_VALUES:,} values")
+    if isinstance(text := single(name, values), str):
+        runs = re.findall(r"[^;\s]+", close_up(without_dollars(name, text)))
+        parts = (part for run in runs for part in split_at_commas(name, run, chances))
+        values = (value for part in parts for value in expand(name, part, chances))
+    found = as_list(flatten(name, values, MAX_LIST_VALUES)[0])
     if not found:
         raise InputError(f"{name} is empty, but it needs at least one value")
     return found
 
 
-def expand(name: str, part: str) -> Iterator[int | Fraction | None]:
+def split_at_commas(name: str, run: str, chances: bool) -> list[str]:
+    """Of text with no spaces. People also put commas between thousands, and before decimals."""
+    if not chances:  # nobody writes a value as 000
+        thousands = r"(?<![0-9,])(?<![0-9]\.)[1-9][0-9]{0,2}(,0[0-9]{2})+(?![0-9]|[,.][0-9])"
+        run = re.sub(thousands, lambda number: number[0].replace(",", ""), run)
+    if re.search(r"\d,0\d\d(?!\d)", run):
+        example = "a decimal with a point" if chances else "a thousand as 1000 or 1e3"
+        raise InputError(
+            f"{name} has {format_value(run)}, but commas separate values here; write {example}"
+        )
+    parts = [part for part in run.split(",") if part]
+    if chances and re.fullmatch(r"[0-9]+,[0-9]+%?", run):
+        warn_of_readings(name, run, ", ".join(parts), run.replace(",", "."))
+    elif THOUSANDS.fullmatch(run) and (len(parts) == 2 or len(parts[0]) < 3):
+        warn_of_readings(name, run, ", ".join(parts), run.replace(",", ""))
+    elif re.search(r"[0-9]{3},[0-9]{1,2},[0-9]{3}(?![0-9.])", run):  # as in 500,2,500
+        other = re.sub(r"(?<![0-9.])([0-9]{1,2}),([0-9]{3})(?![0-9.])", r"\1\2", run)
+        warn_of_readings(name, run, ", ".join(parts), other)
+    return parts
+
+
+def expand(name: str, part: str, chances: bool) -> Iterator[Value]:
     """One value, `none`, or FIRST..LAST with an optional :STEP or :xFACTOR. LAST is included."""
     if part.lower() == "none":
         yield None
         return
-    match = re.fullmatch(r"([^:]+?)(?:(?:\.\.|:)([^:]+)(?::([x*]?)([^:]+))?)?", part)
-    if not match or re.fullmatch(r"\d+-\d+", part):
+    if not (match := RANGE.fullmatch(part)) or re.fullmatch(r"[\d.]+-[\d.]+", part):
         raise InputError(
             f"{name} has {format_value(part)}, but a range looks like 5..20, 5..25:5 or "
             "100..1e6:x10"
         )
+    first_text, mark, last_text, times, step_text = match.groups()
     value, last, step = (
-        exact_value(name, text) for text in (match[1], match[2] or match[1], match[4] or 1)
+        exact_value(name, text) for text in (first_text, last_text or first_text, step_text or "1")
     )
-    geometric = bool(match[3])
-    if last < value or step <= geometric or (geometric and value <= 0):
+    for text in filter(None, (first_text, last_text, step_text)):
+        if not chances and POINT_FOR_THOUSANDS.fullmatch(text) and text.endswith("000"):
+            warn_of_readings(name, text, text[:-4], text.replace(".", ""))
+    # MATLAB and Julia put the step in the middle.
+    middle_step = mark == ":" and step_text and not times and last > 0 and value + last <= step
+    other = f"{first_text}..{step_text}:{last_text}"
+    if last < value or step <= bool(times) or (times and value <= 0):
         raise InputError(
-            f"{name} has {format_value(part)}, but a range must rise: by a step above 0, "
-            "or from above 0 by a factor above 1"
+            f"{name} has {format_value(part)}, but a range must rise: by a step above 0, or from "
+            "above 0 by a factor above 1"
+            + (f". The step comes last, as in {format_value(other)}" if middle_step else "")
+        )
+    if (value * step if times else value + step) > last and mark and (middle_step or value < last):
+        tenth = (last - value) / 10
+        finer = f"{first_text}..{last_text}:{format_chance(tenth) if tenth < 1 else int(tenth)}"
+        warn_of_readings(
+            name,
+            part,
+            f"{first_text} alone",
+            other if middle_step else f"a smaller step, such as {finer}",
         )
     while value <= last:
         yield value.numerator if value.denominator == 1 else value
-        value = value * step if geometric else value + step
+        value = value * step if times else value + step
         if value.denominator.bit_length() > 40_000:
             raise LimitError(f"{name} has {format_value(part)}, whose values grow too many digits")
+
+
+def warn_of_readings(name: str, text: str, taken: str, other: str) -> None:
+    warn_of_input(
+        f"{name} has {format_value(text)}, which is read as {format_value(taken)}. "
+        f"If you meant {escape(other[:80])}, write that"
+    )

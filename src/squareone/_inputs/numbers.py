@@ -1,7 +1,9 @@
 """Turns what users pass into plain checked values."""
 
+import math
 import operator
-import os
+import re
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -10,8 +12,9 @@ from typing import SupportsFloat, SupportsIndex
 
 from .._errors import InputError, LimitError, format_value
 from .._format import format_limit
-from .._limits import MAX_EXPONENT, MAX_NUMBER_CHARACTERS, MAX_THREADS
+from .._limits import MAX_EXPONENT, MAX_NUMBER_CHARACTERS
 from ..reference.contest import DECIMAL, read_number
+from .containers import single
 
 Chance = float | str | Fraction | Decimal | SupportsFloat
 Real = float | Fraction
@@ -23,25 +26,90 @@ NUMBER_RULES = {
 }
 
 
+POWER = re.compile(r"(?:([+-]?[0-9.]+)[*\xd7])?([0-9]{1,9})(?:\^|\*\*)([+-]?[0-9]{1,9})")
+THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+")
+POINT_FOR_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+MONEY = {"stake", "goal"}  # the arguments that may have a $
+
+
 def check_integer(name: str, value: object, least: int, most: int) -> int:
-    """An integer in a range. A float such as 1e6 will do, if it holds one exactly."""
+    """An integer in a range. Any other number will do, such as 1e6, if it holds one exactly."""
     if type(value) is int and least <= value <= most:
         return value
-    if isinstance(value, float) and value.is_integer():
-        value = int(exact_value(name, value))
-    rule = f"it must be a whole number from {least:,} to {format_limit(most)}"
-    if isinstance(value, SupportsIndex) and not isinstance(value, bool):
-        try:
-            number = operator.index(value)
-        except TypeError:  # an array
-            pass
-        else:
-            if least <= number <= most:
-                return number
-            kind = InputError if number < least else LimitError
-            raise kind(f"{name} is {format_value(number)}, but {rule}")
+    value, number = single(name, value), None
+    if not isinstance(value, str):
+        with suppress(InputError):
+            number = exact_value(name, value)
+    whole = number is not None and number.denominator == 1
+    if number is not None and whole and least <= number <= most:
+        return number.numerator
     shown = f"the text {format_value(value)!r}" if isinstance(value, str) else format_value(value)
-    raise InputError(f"{name} is {shown}, but {rule}")
+    kind = LimitError if number is not None and whole and number > most else InputError
+    raise kind(
+        f"{name} is {shown}, but it must be a whole number from {least:,} to {format_limit(most)}"
+    )
+
+
+def read_integer(name: str, text: str) -> int:
+    """A count on its own, as typed. There, commas can only be between thousands."""
+    typed = without_dollars(name, text.strip())
+    typed = typed.replace(",", "") if THOUSANDS.fullmatch(typed) else typed
+    # 1.000 is one to some people and a thousand to others.
+    if not (POINT_FOR_THOUSANDS.fullmatch(typed) or re.search("[,%/]| in ", typed)):
+        number = read_typed(typed)
+        if isinstance(number, Fraction) and number.denominator == 1:
+            return number.numerator
+        if isinstance(number, str) and number != "not a number":
+            raise LimitError(f"{name} is {format_value(text)}, but {NUMBER_RULES[number]}")
+    raise InputError(
+        f"{name} is {format_value(text)}, but it must be a whole number, like 1000 or 1e6"
+    )
+
+
+def without_dollars(name: str, text: str) -> str:
+    return (
+        re.sub(r"(?<![0-9$])\$ ?(?=[0-9])|(?<=[0-9])\$(?![0-9$])", "", text)
+        if name in MONEY
+        else text
+    )
+
+
+def close_up(text: str) -> str:
+    """Makes one word of each of "1 in 4", "1 in 1,000", "1 / 4" and "25 %"."""
+    ratio = r"(?i)(?<=[0-9])(?:\s+in\s+([0-9]{1,3}(?:,[0-9]{3})+\b)?|\s*/\s*)"
+    text = re.sub(ratio, lambda bottom: "/" + (bottom[1] or "").replace(",", ""), text)
+    return re.sub(r"(?<=[0-9])\s+(?=%)", "", text)
+
+
+def read_typed(text: str) -> Fraction | str:
+    """The one grammar of typed numbers. It gives the value, or the key of the rule that it breaks.
+
+    It is the contest's, with powers, underscores, and any two of those numbers as a ratio.
+
+    >>> [str(read_typed(text)) for text in ("10^3", "2**-2", "5*10^3", "1_000", "1 in 2.5", "25 %")]
+    ['1000', '1/4', '5000', '1000', '2/5', '1/4']
+    """
+    if cause := past_limit(text):
+        return cause
+    if (number := read_number(text)) is not None:
+        return number
+    text = re.sub(r"(?<=[0-9])_(?=[0-9]{3}(?![0-9]))", "", close_up(text).replace("\u2212", "-"))
+    if text.count("/") == 1:
+        if "," in text:  # thousands or decimals: there is no telling
+            return "not a number"
+        top, bottom = map(read_typed, text.split("/"))
+        if isinstance(top, str) or isinstance(bottom, str):
+            return top if isinstance(top, str) else bottom
+        return top / bottom if bottom > 0 else "not a number"
+    if power := POWER.fullmatch(text):
+        factor, base, exponent = read_number(power[1] or "1"), int(power[2]), int(power[3])
+        if abs(exponent) * math.log10(base or 1) > MAX_EXPONENT:
+            return "exponent too large"
+        return (
+            "not a number" if factor is None or base == 0 else factor * Fraction(base) ** exponent
+        )
+    number = None if (cause := past_limit(text)) else read_number(text)
+    return cause or "not a number" if number is None else number
 
 
 def past_limit(text: str) -> str | None:
@@ -57,17 +125,18 @@ def past_limit(text: str) -> str | None:
 def exact_value(name: str, value: object) -> Fraction:
     """A number as it was typed: a float stands for its shortest decimal spelling."""
     number: Fraction | str = "not a number"
+    value = single(name, value)
     if isinstance(value, bool):
         pass
     elif isinstance(value, Rational):
         number = Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, RealNumber):
-        if (decimal := Decimal(repr(float(value)))).is_finite():
-            number = Fraction(*decimal.as_integer_ratio())
+        if math.isfinite(value):
+            number = Fraction(*Decimal(repr(float(value))).as_integer_ratio())
     elif isinstance(value, str | Decimal):
-        text = str(value).strip()
-        read = past_limit(text) or read_number(text)
-        number = "not a number" if read is None else read
+        number = read_typed(str(value).strip())
+    elif isinstance(value, SupportsIndex) and not hasattr(value, "ndim"):
+        number = Fraction(operator.index(value))
     if isinstance(number, str):
         kind = InputError if number == "not a number" else LimitError
         raise kind(f"{name} is {format_value(value)}, but {NUMBER_RULES[number]}")
@@ -90,6 +159,26 @@ def check_chance(name: str, value: object, *, zero: bool = True, one: bool = Tru
     return number
 
 
+def check_positive(name: str, value: object) -> float:
+    """A number above 0, which may be infinite."""
+    if isinstance(value := single(name, value), float) and value > 0:
+        return value
+    if isinstance(value, str | Decimal) and str(value).strip().lower().lstrip("+") in (
+        "inf",
+        "infinity",
+    ):
+        return math.inf
+    with suppress(InputError):
+        typed = (
+            value.replace(",", "")
+            if isinstance(value, str) and THOUSANDS.fullmatch(value)
+            else value
+        )
+        if (number := exact_value(name, typed)) > 0:
+            return float(number) if number < 1e308 else math.inf
+    raise InputError(f"{name} is {format_value(value)}, but it must be a number above 0")
+
+
 def confidence_risk(confidence: object) -> float:
     """One less the confidence, without the rounding of a float subtraction."""
     risk = float(1 - check_chance("confidence", confidence, zero=False, one=False))
@@ -98,10 +187,3 @@ def confidence_risk(confidence: object) -> float:
             f"confidence is {format_value(confidence)}, but it must be at most 1 - 1e-100"
         )
     return risk
-
-
-def thread_count(threads: object) -> int:
-    """The number asked for, or else the cores that this process may use."""
-    if threads is not None:
-        return check_integer("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

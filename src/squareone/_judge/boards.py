@@ -1,11 +1,11 @@
 """Boards that the contest allows, spelled as it spells them."""
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
+from .._format import format_rounded
 from ..reference.board import expected_turns
 
 Case = tuple[str, ...]
@@ -59,7 +59,7 @@ def ties_after(start: Case) -> list[Case]:
     factors = [odd for odd in range(1, 100, 2) if double.numerator % odd == 0]
     chances = {double / (odd * 5**power) for odd in factors for power in range(9)}
     spelled = [
-        f"{Decimal(p.numerator) / p.denominator:f}"
+        format_rounded(p, "f")
         for p in sorted(chances, reverse=True)
         if p < 1 and 10**12 % p.denominator == 0
     ]

@@ -6,6 +6,7 @@ from fractions import Fraction
 from random import Random
 
 from .._errors import format_value
+from .._format import format_count
 from ..contest import solve
 from .boards import Case, batches, contest_input, exact_mean, near_tie
 from .checker import RaceJob, Report
@@ -38,7 +39,9 @@ def read_answers(output: str, count: int) -> list[int]:
             )
     if len(lines) != count:
         raise Fault(
-            "count", f"it should print {count} answer(s), one a line, but printed {len(lines)}"
+            "count",
+            f"it should print {format_count(count, 'answer')}, one a line, but printed "
+            f"{len(lines)}",
         )
     return [*map(int, lines)]
 

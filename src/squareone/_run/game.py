@@ -1,16 +1,15 @@
 """What every game shares: simulation and replay on the random stream."""
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from .._arithmetic import wide_decimals
 from .._backends import check_backend, load
-from .._errors import InputError, Interrupted, LimitError, format_value
-from .._inputs.numbers import check_integer
+from .._errors import ClusterError, InputError, LimitError, format_value, stopped
+from .._inputs.numbers import check_integer, check_positive
 from .._limits import MAX_DRAWS, MAX_KEPT_GAMES, MAX_REPLAY_STEPS
 from .parts import Job, Pool, play_parts
 from .players import Player, ReferencePlayer
@@ -28,15 +27,14 @@ def check_seed(seed: object) -> int:
     return check_integer("seed", seed, 0, 2**64 - 1)
 
 
-def refuse_endless(trials: int, draws_per_game: float | Decimal, max_draws: float) -> None:
-    if isinstance(max_draws, bool) or not isinstance(max_draws, int | float) or not max_draws > 0:
-        raise InputError(f"max_draws is {format_value(max_draws)}, but it must be a number above 0")
-    if max_draws < 1e308 and draws_per_game > max_draws / trials:
-        with wide_decimals():
-            draws = trials * Decimal(draws_per_game)
+def refuse_endless(trials: int, draws_per_game: float, max_draws: object) -> None:
+    limit, draws = check_positive("max_draws", max_draws), trials * draws_per_game
+    if draws > limit and limit < 1e308:
+        amount = f"about {draws:.1e}" if draws < math.inf else "over 1e+308"
+        amount = f"a little over {limit:g}" if draws < 1.1 * limit else amount
         raise LimitError(
-            f"this run would take about {draws:.1e} draws, and the limit is "
-            f"{Decimal(max_draws):.1e}. To run it anyway, pass max_draws=math.inf (--max-draws inf)"
+            f"this run would take {amount} draws, and the limit is {limit:g}. "
+            "To run it anyway, pass max_draws=math.inf (--max-draws inf)"
         )
 
 
@@ -72,6 +70,7 @@ class Game(ABC, Generic[R]):
 
         Raises:
             Interrupted: On Ctrl-C. It holds the run so far.
+            ClusterError: If the executor fails or goes away. It holds the run so far too.
         """
         first = check_integer("first_trial", first_trial, 0, 2**64 - 1)
         name, most = ("trials, with per_game,", MAX_KEPT_GAMES) if per_game else ("trials", 2**63)
@@ -95,11 +94,13 @@ class Game(ABC, Generic[R]):
 
         try:
             span = range(first, first + trials)
-            play_parts(job, span, records, float(draws), threads, executor, collect)
-        except KeyboardInterrupt:
+            play_parts(job, span, records, draws, threads, executor, collect)
+        except (KeyboardInterrupt, ClusterError) as error:
             kept = records and totals and records[: totals.games]
             run = totals and self._run_type(self, job.seed, first, totals, kept)
-            raise Interrupted(run, first + (totals.games if totals else 0)) from None
+            raise stopped(
+                error, run, job.seed, first + (run.trials if run else 0)
+            ) from error.__cause__
         return cast(R, self._run_type(self, job.seed, first, totals, records))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -155,5 +156,5 @@ class Game(ABC, Generic[R]):
         """Of the steps that the reference's `play` gives."""
 
     @abstractmethod
-    def _expected_draws(self, backend: str) -> float | Decimal:
+    def _expected_draws(self, backend: str) -> float:
         """About how many draws one game takes, at the stream's resolution."""

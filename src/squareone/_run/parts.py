@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import pickle
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import closing
 from threading import Event
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from .. import _workers
-from .._errors import InputError, format_value
-from .._inputs.numbers import thread_count
+from .._errors import ClusterError, InputError, escape, format_value
+from .._inputs.threads import thread_count
 from .players import Heartbeat
 from .totals import Records, Totals
 
@@ -88,16 +89,13 @@ def play_parts(
         return job.play(part, records_of(part), heartbeat)
 
     if executor is not None:
-        pool, task = as_executor(executor), (_workers.version(), pickle.dumps(job))
-        parts = deque(split(trials, max(size, -(-count // MAX_TASKS))))
-
-        def receive(result: tuple[Totals, Records]) -> None:
-            if place := records_of(parts.popleft()):
-                place.fill(result[1])
-            collect(result[0])
-
-        tasks = (pool.submit(_workers.play_remotely, *task, part) for part in [*parts])
-        collect_in_order(tasks, MAX_TASKS, receive)
+        pool, task = check_executor(executor), (_workers.version(), pickle.dumps(job))
+        parts = [*split(trials, max(size, -(-count // MAX_TASKS)))]
+        with closing(play_elsewhere(pool, task, parts)) as results:
+            for part, (totals, kept) in zip(parts, results, strict=True):
+                if place := records_of(part):
+                    place.fill(kept)
+                collect(totals)
     elif workers > 1 and worth_threads:
         least = max(1, int(LEAST_WORK_PER_PART / work))
         play_on_threads(play, taper(trials, size, least, workers), workers, collect)
@@ -106,14 +104,35 @@ def play_parts(
             collect(play(part))
 
 
-def as_executor(executor: Pool) -> Executor:
+def check_executor(executor: Pool) -> Pool:
     if isinstance(executor, type) or not hasattr(executor, "submit"):
         raise InputError(
             f"executor is {format_value(executor)}, but it must be an open "
             "concurrent.futures.Executor "
             "or a Dask client"
         )
-    return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+    return executor
+
+
+def play_elsewhere(
+    pool: Pool, task: tuple[str, bytes], parts: list[range]
+) -> Generator[Any, None, None]:
+    """Each part's result. Whatever goes wrong on the way there or back is a `ClusterError`."""
+    from asyncio import CancelledError as AsyncCancelledError  # which is no Exception
+
+    try:
+        executor = pool.get_executor(pure=False) if hasattr(pool, "get_executor") else pool
+        yield from in_order(
+            (executor.submit(_workers.play_remotely, *task, part) for part in parts), MAX_TASKS
+        )
+    except ClusterError:
+        raise
+    except (Exception, AsyncCancelledError) as error:
+        cause = f"{type(error).__name__}: {escape(str(error))[:300]}".removesuffix(": ")
+        raise ClusterError(
+            f"the cluster or executor failed, with {cause} (is it still up, with the same "
+            "squareone installed on the scheduler and every worker?)"
+        ) from error
 
 
 def play_on_threads(
@@ -132,22 +151,23 @@ def play_on_threads(
     with ThreadPoolExecutor(workers, "squareone") as pool:
         try:
             tasks = (pool.submit(play, part, heartbeat) for part in parts)
-            collect_in_order(tasks, 4 * workers, collect)
+            with closing(in_order(tasks, 4 * workers)) as results:
+                for result in results:
+                    collect(result)
         finally:
             abandoned.set()
 
 
-def collect_in_order(
-    tasks: Iterator[Future[T]], most_pending: int, collect: Callable[[T], None]
-) -> None:
+def in_order(tasks: Iterator[Future[T]], most_pending: int) -> Generator[T, None, None]:
+    """The tasks' results. Closing this cancels those that have not begun."""
     pending: deque[Future[T]] = deque()
     try:
         for task in tasks:
             pending.append(task)
-            if len(pending) > most_pending:
-                collect(pending.popleft().result())
+            while pending and (len(pending) > most_pending or pending[0].done()):
+                yield pending.popleft().result()
         while pending:
-            collect(pending[0].result())
+            yield pending[0].result()
             pending.popleft()
     finally:
         for task in pending:

@@ -7,7 +7,8 @@ from fractions import Fraction
 from itertools import pairwise
 from statistics import fmean
 
-from .._format import digits_for, format_count, format_percent
+from .._format import digits_for, format_count, format_percent, format_setting
+from .._inputs.numbers import exact_value
 from .row import SweepRow
 
 NAMES = {
@@ -19,10 +20,10 @@ NAMES = {
 }
 
 
-def size(row: SweepRow, name: str) -> float:
-    """A setting as a number, to sort or to plot."""
+def size(row: SweepRow, name: str) -> Fraction | float:
+    """A setting as an exact number, since two of them may round to one float."""
     value = getattr(row, name)
-    return math.inf if value is None else float(Fraction(value))
+    return math.inf if value is None else exact_value(name, value)
 
 
 def label(row: SweepRow, name: str) -> str:
@@ -52,7 +53,7 @@ def sentence(row: SweepRow, confidence: float) -> str:
     return (
         f"With a stake of ${row.stake:,} and a goal of ${row.goal:,}{coin}{limit}, the gambler won "
         f"{row.wins:,} of {format_count(row.trials, 'game')}: {estimate} "
-        f"({format_percent(confidence)} "
+        f"({format_setting(confidence)} "
         f"interval {low} to {high}), against an exact chance of "
         f"{exact}."
     )
@@ -64,7 +65,7 @@ def conclude(rows: Sequence[SweepRow], confidence: float) -> str:
         findings.append("In every row the exact chance is the stake divided by the goal.")
     covered = sum(row.low <= row.exact <= row.high for row in rows)
     findings.append(
-        f"The {format_percent(confidence)} interval holds the exact chance in {covered:,} of "
+        f"The {format_setting(confidence)} interval holds the exact chance in {covered:,} of "
         f"{format_count(len(rows), 'row')}."
     )
     return " ".join(findings)

@@ -7,8 +7,8 @@ from itertools import product
 from typing import overload
 
 from .._backends import check_backend
-from .._errors import Interrupted, LimitError
-from .._format import format_chance, format_count
+from .._errors import ClusterError, LimitError, stopped
+from .._format import format_count, plain_chance
 from .._inputs.lists import read_values
 from .._inputs.numbers import Chance, check_integer, confidence_risk
 from .._limits import MAX_DRAWS, MAX_LIST_VALUES
@@ -86,7 +86,7 @@ def sweep(
         "first_trial, which skips part of the sweep,",
         first_trial,
         0,
-        check_integer("trials", total, 1, 2**63) - 1,
+        check_integer("the sum of the trials", total, 1, 2**63) - 1,
     )
     check_backend(backend)
     refuse_endless(1, sum(count * game._expected_draws(backend) for game, count in plan), max_draws)
@@ -96,12 +96,12 @@ def sweep(
     exact = {game: float(game.odds(backend=backend).win) for game in games}
 
     def row(run: GamblerRun) -> SweepRow:
-        game, text = run.game, format_chance(run.game.p)
+        game = run.game
         estimate, low, high = run.win_chance(confidence)
         return SweepRow(
             game.stake,
             game.goal,
-            text if "/" in text else float(text),
+            plain_chance(game.p),
             game.max_bets,
             run.trials,
             run.wins,
@@ -135,11 +135,12 @@ def sweep(
                     progress=report,
                 )
                 rows.append(row(run))
-    except KeyboardInterrupt as interruption:
-        if part := getattr(interruption, "finished", None):
+    except (KeyboardInterrupt, ClusterError) as error:
+        if part := getattr(error, "finished", None):
             rows.append(row(part))
         finished = Sweep(tuple(rows), seed, level) if rows else None
-        raise Interrupted(finished, first + sum(row.trials for row in rows)) from None
+        next_trial = first + sum(row.trials for row in rows)
+        raise stopped(error, finished, seed, next_trial) from error.__cause__
     return Sweep(tuple(rows), seed, level)
 
 
@@ -148,7 +149,7 @@ def combine(
 ) -> Iterator[tuple[Gambler, int]]:
     """Each row's game and trials. This order fixes which trials a row gets, so it never changes."""
     given = {"stake": stakes, "goal": goals, "p": p, "max_bets": max_bets, "trials": trials}
-    lists = [read_values(name, values) for name, values in given.items()]
+    lists = [read_values(name, values, chances=name == "p") for name, values in given.items()]
     if (count := math.prod(map(len, lists))) > MAX_LIST_VALUES:
         raise LimitError(f"this sweep has {count:,} rows, but the limit is {MAX_LIST_VALUES:,}")
     for *rules, count in product(*lists):

@@ -1,115 +1,144 @@
 """Checks the questions about a board's turns, and shapes the answers like the questions."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
-from .._arithmetic import decimal_cost, evaluate
-from .._backends import check_backend
+from .._arithmetic import decimal_cost, evaluate, method, widest
+from .._backends import twin
 from .._errors import LimitError, format_value
-from .._inputs.numbers import Real, check_chance, check_integer
+from .._format import format_count
+from .._inputs.chances import Chances, read_chances
+from .._inputs.containers import as_list, flatten
+from .._inputs.numbers import check_integer
 from .._limits import (
     MAX_DISTRIBUTION_SQUARES,
     MAX_MEAN_FOR_QUANTILES,
+    MAX_POINTS,
     MAX_TURN,
     MAX_TURN_STEPS,
     check_work,
 )
 from ..reference import board as reference
 
-Key = TypeVar("Key", int, Fraction)
-
 # A float chance this near below a level counts as reaching it. So a level that is exactly some
 # turn's cdf gives that turn, whichever way the float was rounded.
 QUANTILE_SLACK = Fraction(1, 10**12)
+LEAST_TAIL = Fraction(1, 10**290)
 
 
-def for_each(
-    asked: object, check: Callable[[Any], Key], answer: Callable[[list[Key]], Sequence[Any]]
-) -> Any:
-    """Answers one value with one value, and a collection with an array of the same shape."""
-    if isinstance(asked, str) or not isinstance(asked, Iterable):
-        return answer([check(asked)])[0]
+def read_turns(given: object) -> tuple[Any, tuple[int, ...]]:
+    """A flat array, of int64 or else of Python's integers, and the shape that they came in."""
     import numpy as np
 
-    questions = np.array(asked if isinstance(asked, np.ndarray) else list(asked), dtype=object)
-    keys = [check(question) for question in questions.flat]
-    distinct = sorted(set(keys))
-    found = dict(zip(distinct, answer(distinct) if keys else [], strict=True))
-    answers = [found[key] for key in keys]
-    huge = any(isinstance(value, int) and value >= 2**63 for value in found.values())
-    return np.array(answers, object if huge else None).reshape(questions.shape)
+    values, shape = flatten("turn", given, MAX_POINTS)
+    if (
+        isinstance(values, range)
+        and values
+        and max(abs(values[0]), abs(values[-1]), abs(values.step)) < 2**53
+    ):
+        values = np.arange(values[0], values[-1] + (1 if values.step > 0 else -1), values.step)
+    elif not hasattr(values, "dtype") and {*map(type, values)} in ({int}, {float}):
+        values = np.array(values) if max(values) < 2**53 else values
+    if hasattr(values, "dtype") and values.dtype.kind in "iuf" and len(values):
+        in_range = values.min() >= 0 and values.max() < 2**53
+        if in_range and (values.dtype.kind != "f" or (values % 1 == 0).all()):
+            return np.ascontiguousarray(values, np.int64), shape
+    turns = [check_integer("turn", turn, 0, MAX_TURN) for turn in as_list(values)]
+    return np.array(turns, np.int64 if max(turns, default=0) < 2**62 else object), shape
 
 
-def check_turn(turn: object) -> int:
-    return check_integer("turn", turn, 0, MAX_TURN)
+def shaped(answers: Any, shape: tuple[int, ...]) -> Any:
+    return answers.reshape(shape) if shape else answers.item()
 
 
-def check_level(level: object) -> Fraction:
-    value = check_chance("level", level, one=False)
-    if 0 < min(value, 1 - value) < 1e-290:
-        raise LimitError(
-            f"level is {format_value(level)}, but it must keep 1e-290 away from 0 and 1"
-        )
-    return value
+def chances(rule: Callable[..., Any], board: Chances, turns: Any, exact: bool, backend: str) -> Any:
+    """The reference's `pmf` or `cdf`, at what `read_turns` gave."""
+    import numpy as np
+
+    how = method(exact, backend)
+    if not (turns[1:] >= turns[:-1]).all():
+        increasing, places = np.unique(turns, return_inverse=True)
+        return chances(rule, board, increasing, exact, backend)[places]
+    if not len(turns) or turns[-1] <= len(board):  # too soon for any game to end
+        return np.full(len(turns), Fraction(0) if exact else 0.0)
+    with within_limits(board, int(turns[-1]), how) as settings:
+        if how == "fast":
+            return twin(rule, backend)(board, turns, **settings)
+        found = evaluate(rule, tuple(board), turns.tolist(), exact=exact, backend=backend)
+    return np.array([*map(Fraction if exact else float, found)])
 
 
-def check_turns_work(
-    probabilities: Sequence[Fraction], turn: int, exact: bool, backend: str
-) -> None:
-    squares = len(probabilities) + 1
-    what = f"the distribution of {squares:,} squares up to turn {format_value(turn)}"
-    later = max(turn - squares, 0)
-    steps = turn + later * min(later, squares)
-    if check_backend(backend) == "fast" and not exact:
-        if squares > MAX_DISTRIBUTION_SQUARES:
+def read_levels(given: object) -> tuple[Chances, tuple[int, ...]]:
+    values, shape = flatten("level", given, MAX_POINTS)
+    levels = read_chances(lambda _: "level", values, zero=True, one=False)
+    tiny = (
+        [i for i, near in enumerate(levels.floats) if 0 < near < 1e-289]
+        if levels.least < 1e-289
+        else []
+    )
+    for index in (*tiny, *levels.others):
+        if min(levels[index], 1 - levels[index]) < LEAST_TAIL:
             raise LimitError(
-                f"the distribution takes at most {MAX_DISTRIBUTION_SQUARES:,} squares, not "
-                f"{squares:,}"
+                f"level is {format_value(values[index])}, but it must be 0, or at least 1e-290 "
+                "away from 0 and 1"
             )
-        work = squares**2 * (turn // squares).bit_length()
-        check_work(what, work, MAX_TURN_STEPS["fast"], "ask for an earlier turn")
-    elif exact:
-        bits = turn * max((p.denominator.bit_length() for p in probabilities), default=1)
-        work = steps * (500 + bits + bits**2 // 4000)  # a sum of fractions takes a quadratic gcd
-        check_work(f"in fractions, {what}", work, MAX_TURN_STEPS["exact"], "ask for floats")
-    else:
-        work = steps * decimal_cost(*probabilities)
-        check_work(
-            f"in the reference, {what}", work, MAX_TURN_STEPS["reference"], "use the fast backend"
+    return levels, shape
+
+
+def quantiles(board: Chances, mean: float, levels: Chances, exact: bool, backend: str) -> Any:
+    import numpy as np
+
+    if mean > MAX_MEAN_FOR_QUANTILES * (1 + 1e-3):
+        raise LimitError(f"quantiles need a mean of at most 1e295, but this board's is {mean:.4g}")
+    if (how := method(exact, backend)) == "fast":
+        with within_limits(board, None, how) as settings:
+            solve: Callable[..., Any] = twin(reference.quantiles, backend)
+            return solve(board, levels, slack=float(QUANTILE_SLACK), **settings)
+    found = {Fraction(0): len(board) + 1}  # the shortest game possible
+    if asked := sorted({*levels} - {Fraction(0)}):
+        # Playing on is never worse than starting afresh, so the tail is about exponential at most.
+        means = -math.log1p(-asked[-1]) if asked[-1] < 0.5 else -math.log(1 - asked[-1])
+        eased = [level - min(level, 1 - level) * QUANTILE_SLACK * (not exact) for level in asked]
+        with within_limits(board, len(board) + 1 + int(mean * means), how):
+            turns = evaluate(reference.quantiles, tuple(board), eased, exact=exact, backend=backend)
+        found |= zip(asked, turns, strict=True)
+    return np.array([found[level] for level in levels], np.int64)
+
+
+@contextmanager
+def within_limits(
+    board: Sequence[Fraction], turn: int | None, how: str
+) -> Iterator[dict[str, int]]:
+    """Refuses too much work. The fast twin alone can tell what it needs, so it gets the limit."""
+    squares, limit = len(board) + 1, MAX_TURN_STEPS[how]
+
+    def refuse_past_limit(work: float, manner: str, way_out: str) -> None:
+        reach = "" if turn is None else f" up to turn {format_value(turn)}"
+        what = f"{manner}the distribution of {format_count(squares, 'square')}{reach}"
+        check_work(what, work, limit, way_out)
+
+    if how == "fast" and squares > MAX_DISTRIBUTION_SQUARES:
+        raise LimitError(
+            f"the distribution takes at most {MAX_DISTRIBUTION_SQUARES:,} squares, not {squares:,}"
         )
-
-
-def chances(
-    probabilities: Sequence[Fraction], turns: list[int], exact: bool, backend: str
-) -> list[list[Real]]:
-    """The chances of ending on each of the increasing turns, and by each."""
-    kind = Fraction if exact else float
-    check_backend(backend)
-    if turns[-1] <= len(probabilities):  # too soon for any game to end
-        return [[kind(0)] * len(turns)] * 2
-    check_turns_work(probabilities, turns[-1], exact, backend)
-    columns = evaluate(reference.chances, probabilities, turns, exact=exact, backend=backend)
-    return [[kind(chance) for chance in column] for column in columns]
-
-
-def quantiles(
-    probabilities: Sequence[Fraction],
-    mean: float,
-    levels: list[Fraction],
-    exact: bool,
-    backend: str,
-) -> list[int]:
-    if mean > MAX_MEAN_FOR_QUANTILES:
-        raise LimitError(f"quantiles need a mean of at most 1e295, but this board's is {mean:.3g}")
-    if levels[0] == 0:  # the shortest game possible
-        rest = quantiles(probabilities, mean, levels[1:], exact, backend) if levels[1:] else []
-        return [len(probabilities) + 1, *rest]
-    # Playing on is never worse than starting afresh, so the tail is about exponential at most.
-    highest = float(levels[-1])
-    means = -math.log1p(-highest) if highest < 0.5 else -math.log(1 - levels[-1])
-    check_turns_work(probabilities, len(probabilities) + 1 + int(mean * means), exact, backend)
-    if not exact:
-        levels = [level - min(level, 1 - level) * QUANTILE_SLACK for level in levels]
-    return list(evaluate(reference.quantiles, probabilities, levels, exact=exact, backend=backend))
+    if how != "fast" and turn is not None:
+        later = max(turn - squares, 0)
+        steps = turn + later * min(later, squares)
+        if how == "exact":
+            bits = turn * widest(*board)
+            work = steps * (
+                500 + bits + bits**2 // 4000
+            )  # a sum of fractions takes a quadratic gcd
+            refuse_past_limit(work, "in fractions, ", "ask for floats")
+        else:
+            refuse_past_limit(
+                steps * decimal_cost(*board), "in the reference, ", "use the fast backend"
+            )
+    try:
+        yield {"most_work": limit}
+    except OverflowError as error:
+        refuse_past_limit(error.args[0], "", "ask for fewer or earlier turns")
+        raise

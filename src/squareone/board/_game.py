@@ -1,19 +1,19 @@
 """A board, and a run of it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, overload
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, overload
 
-from .._arithmetic import evaluate, method, wide_decimals
-from .._backends import twin
+from .._arithmetic import decimal_cost, evaluate, method
+from .._backends import load, twin
 from .._errors import InputError, LimitError, format_value
-from .._format import chance_repr, format_fields
+from .._format import chance_repr, format_chance, format_fields
+from .._inputs.chances import Chances
 from .._inputs.numbers import Chance, Real
-from .._limits import MAX_EXACT_BITS, MAX_EXACT_VARIANCE_STEPS, check_work
+from .._limits import MAX_EXACT_BITS, MAX_EXACT_VARIANCE_STEPS, MAX_TURN_STEPS, check_work
 from .._public import public
 from .._run.game import Game
 from .._run.players import last_step
@@ -23,7 +23,7 @@ from .._statistics import Estimate
 from ..reference import board as reference
 from ..reference import stream
 from . import _distribution
-from ._chances import as_floats, as_fractions, read_board
+from ._chances import read_board
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -57,7 +57,10 @@ class BoardRun(Run["Board"]):
         return self._totals.length
 
     def mean_turns(self, confidence: Chance = 0.95) -> Estimate:
-        squares, sure = self.game.squares, all(p == 1 for p in self.game._values)
+        squares, sure = (
+            self.game.squares,
+            self.game._chances.least == 1 and not self.game._chances.others,
+        )
         return self._mean_length(confidence, squares, squares if sure else math.inf)
 
     def __repr__(self) -> str:
@@ -77,25 +80,31 @@ class Board(Game[BoardRun]):
     (13.0, 116.0, 10)
     """
 
-    _values: tuple[float | Fraction, ...]
+    _chances: Chances
 
     def __init__(self, probabilities: Iterable[Chance]) -> None:
-        object.__setattr__(self, "_values", read_board(probabilities))
+        vars(self)["_chances"] = read_board(probabilities)
+
+    @classmethod
+    def _of(cls, chances: Chances) -> Self:
+        board = object.__new__(cls)
+        vars(board)["_chances"] = chances
+        return board
 
     @property
     def squares(self) -> int:
-        return len(self._values) + 1
+        return len(self._chances.floats) + 1
 
     @cached_property
     def probabilities(self) -> tuple[Fraction, ...]:
         """As they were typed: the float 0.4 is 2/5."""
-        return tuple(as_fractions(self._values))
+        return tuple(self._chances)
 
     def expected_turns(self, *, exact: bool = False, backend: str = "fast") -> Real:
         mean = twin(reference.expected_turns, backend)
         if exact:
             return Fraction(reference.expected_turns(self._exact_probabilities()))
-        return float(mean(as_floats(self._values)))
+        return float(mean(self._chances.floats))
 
     def rounded_turns(self, *, backend: str = "fast") -> int:
         """The exact mean, rounded to the nearest integer, halves up.
@@ -109,10 +118,13 @@ class Board(Game[BoardRun]):
 
     def variance(self, *, exact: bool = False, backend: str = "fast") -> Real:
         """Of the number of turns."""
-        if method(exact, backend) != "exact":
-            return float(
-                evaluate(reference.variance, self.probabilities, exact=False, backend=backend)
-            )
+        if (how := method(exact, backend)) == "fast":
+            return float(twin(reference.variance, backend)(self._chances))
+        if how == "reference":
+            work = self.squares * decimal_cost(*self.probabilities)
+            what = "in the reference, the variance"
+            check_work(what, work, MAX_TURN_STEPS[how] / 10, "use the fast backend")
+            return float(evaluate(reference.variance, self.probabilities, exact=False, backend=how))
         work = (
             self.squares * sum(p.denominator.bit_length() for p in self._exact_probabilities()) ** 2
         )
@@ -127,7 +139,7 @@ class Board(Game[BoardRun]):
     ) -> "NDArray[Any]": ...
     def pmf(self, turn: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The chance that the game ends on a turn, or on each of many."""
-        return self._chances(turn, 0, exact, backend)
+        return self._at_turns(reference.pmf, turn, exact, backend)
 
     @overload
     def cdf(self, turn: int, *, exact: bool = ..., backend: str = ...) -> Real: ...
@@ -137,7 +149,7 @@ class Board(Game[BoardRun]):
     ) -> "NDArray[Any]": ...
     def cdf(self, turn: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The chance that the game is over by a turn, or by each of many."""
-        return self._chances(turn, 1, exact, backend)
+        return self._at_turns(reference.cdf, turn, exact, backend)
 
     @overload
     def quantile(
@@ -150,52 +162,53 @@ class Board(Game[BoardRun]):
     def quantile(self, level: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The first turn by which the game is over with at least this chance, or each of many."""
         mean = float(self.expected_turns(backend=backend))
-        answer = partial(
-            _distribution.quantiles, self.probabilities, mean, exact=exact, backend=backend
-        )
-        return _distribution.for_each(level, _distribution.check_level, answer)
+        levels, shape = _distribution.read_levels(level)
+        turns = _distribution.quantiles(self._chances, mean, levels, exact, backend)
+        return _distribution.shaped(turns, shape)
 
     def table(
-        self, turns: Iterable[int], *, exact: bool = False, backend: str = "fast"
+        self, turns: int | Iterable[int], *, exact: bool = False, backend: str = "fast"
     ) -> list[dict[str, int | Real]]:
         """Rows of turn, pmf and cdf, in increasing order, ready for `pandas.DataFrame`."""
-        asked = sorted({*map(_distribution.check_turn, turns)})
-        columns = _distribution.chances(self.probabilities, asked, exact, backend) if asked else ()
-        return [
-            {"turn": turn, "pmf": pmf, "cdf": cdf}
-            for turn, pmf, cdf in zip(asked, *columns, strict=True)
-        ]
+        import numpy as np
+
+        asked = np.unique(_distribution.read_turns(turns)[0])
+        pmf, cdf = (
+            _distribution.chances(rule, self._chances, asked, exact, backend).tolist()
+            for rule in (reference.pmf, reference.cdf)
+        )
+        rows = zip(asked.tolist(), pmf, cdf, strict=True)
+        return [{"turn": turn, "pmf": on_turn, "cdf": by_turn} for turn, on_turn, by_turn in rows]
 
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
         """The player's square after each turn of one simulated game."""
         return self._replay(seed, trial, backend)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Board) and self.probabilities == other.probabilities
+        return isinstance(other, Board) and self._chances == other._chances
 
     def __hash__(self) -> int:
-        return hash(self.probabilities)
+        return hash(self._chances)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Board, (self._values,)  # without the caches
+        return Board, (self._chances.plain(),)  # without the caches
 
     def __repr__(self) -> str:
-        shown = self._values if self.squares <= 12 else self._values[:3] + self._values[-1:]
-        texts = [chance_repr(p) for p in as_fractions(shown)]
+        shown = self._chances if self.squares <= 12 else [*self._chances[:3], self._chances[-1]]
+        texts = [*map(chance_repr, shown)]
         if self.squares > 12:
             texts.insert(3, f"...{self.squares - 5} more...")
         return f"Board([{', '.join(texts)}])"
 
-    def _chances(self, turn: object, column: int, exact: bool, backend: str) -> Any:
-        def answer(turns: list[int]) -> Sequence[Real]:
-            return _distribution.chances(self.probabilities, turns, exact, backend)[column]
-
-        return _distribution.for_each(turn, _distribution.check_turn, answer)
+    def _at_turns(self, rule: Callable[..., Any], turn: object, exact: bool, backend: str) -> Any:
+        turns, shape = _distribution.read_turns(turn)
+        found = _distribution.chances(rule, self._chances, turns, exact, backend)
+        return _distribution.shaped(found, shape)
 
     def _exact_probabilities(self) -> list[Fraction]:
         """The probabilities, if exact arithmetic on them is within the limit."""
         bits, fractions = 0, []
-        for p in as_fractions(self._values):
+        for p in self._chances:
             fractions.append(p)
             if (bits := bits + p.denominator.bit_length()) > MAX_EXACT_BITS:
                 raise LimitError(TOO_MUCH_WORK)
@@ -203,29 +216,23 @@ class Board(Game[BoardRun]):
 
     _module, _run_type = "board", BoardRun
 
-    def _thresholds(self, backend: str) -> list[int]:
-        thresholds = [*map(twin(stream.threshold, backend), self.probabilities)]
-        if 0 in thresholds:
-            square = thresholds.index(0)
-            raise InputError(
-                f"p({square + 1}) is {format_value(float(self._values[square]))}, but a simulated "
-                "game "
-                "needs at least 2^-33 (1.2e-10): the stream resolves chances to 2^-32, so the "
-                "player would never get past that square"
-            )
-        return thresholds
-
-    def _expected_draws(self, backend: str) -> float | Decimal:
-        thresholds = self._remember(self._thresholds, backend)
-        mean = twin(reference.expected_turns, backend)([t / stream.WORD for t in thresholds])
-        if mean < 1e250:
-            return mean - 1
-        with wide_decimals():
-            return reference.expected_turns(Decimal(t) / stream.WORD for t in thresholds)
+    def _expected_draws(self, backend: str) -> float:
+        (chances,) = self._play_rules(backend)
+        if backend == "fast":
+            resolved = load(backend, "stream").resolve(chances)
+        else:
+            resolved = [stream.threshold(p) / stream.WORD for p in chances]
+        return float(twin(reference.expected_turns, backend)(resolved)) - 1
 
     def _play_rules(self, backend: str) -> tuple[Any, ...]:
-        self._remember(self._thresholds, backend)
-        return (self.probabilities,)
+        for square, p in enumerate(self._chances if self._chances.least <= 2**-33 else (), 1):
+            if p < 2**-33:
+                raise InputError(
+                    f"p({square}) is {format_value(format_chance(p))}, but a simulated game needs "
+                    "at least 2^-33 (1.17e-10): the stream resolves chances to 2^-32, so the "
+                    "player would never get past that square"
+                )
+        return (self._chances if backend == "fast" else self.probabilities,)
 
     def _judge(self, steps: Iterable[int]) -> Result:
         return Result(Outcome.WIN, last_step(steps)[0])

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
-from .._backends import check_backend, load, twin
-from .._errors import InputError, LimitError
-from .._inputs.numbers import Chance, Real, thread_count
+from .._backends import check_backend, load
+from .._errors import LimitError
+from .._inputs.numbers import Chance, Real
+from .._inputs.threads import thread_count
 from .._limits import MAX_SQUARES
 from .._public import public
-from ..reference import board as reference
-from ._chances import as_floats, is_batch, items, read_board
+from .._run.parts import in_order
+from ._chances import is_batch, items, read_board
 from ._game import Board
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-NUMBERS_PER_THREAD = 2**19  # fewer take less time than starting the thread
+NUMBERS_PER_PART = MAX_SQUARES - 1  # a board at most; fewer are not worth a thread
 
 
 @overload
@@ -49,57 +51,85 @@ def expected_turns(
     >>> expected_turns([[0.5, 0.25], [1, 1]])
     array([13.,  3.])
     """
-    if backend == "fast" and not exact and threads is None:
-        mean = load("fast", "board").expected_turns(probabilities)
-        if mean == mean and len(probabilities) < MAX_SQUARES:  # NaN: it needs a closer look
-            return mean
+    if (
+        backend == "fast"
+        and not exact
+        and (threads is None or (threads == 1 and type(threads) is int))
+    ):
+        means = (_quick_means or _load_quick_means())(probabilities, NUMBERS_PER_PART)
+        if means is not None:
+            return means
     check_backend(backend)
-    thread_count(threads)
+    workers = thread_count(threads)
     rows = items(probabilities)
     if not is_batch(rows):
-        if getattr(rows, "dtype", None) in ("f4", "f8") and len(rows) and not exact:
-            try:  # strided or single precision: quicker as a batch of one
-                return float(batch_means(rows[None], backend, 1)[0])
-            except InputError:
-                pass  # raised again below, without a row number
         return Board(rows).expected_turns(exact=exact, backend=backend)
-    if len(rows) > MAX_SQUARES and rows is not probabilities and isinstance(rows, list):
-        raise LimitError(f"an iterator may give at most {MAX_SQUARES:,} boards; pass an array")
-    if exact:
-        import numpy as np
-
-        boards = (Board(read_board(row, f"row {i}: ")) for i, row in enumerate(rows))
-        return np.array([board.expected_turns(exact=True) for board in boards], object)
-    return batch_means(rows, backend, threads)
-
-
-def batch_means(rows: Any, backend: str, threads: int | None) -> NDArray[np.float64]:
-    """Rows may differ in length, unless they come as one array."""
     import numpy as np
 
-    mean = twin(reference.expected_turns, backend)
-    if backend != "fast" or getattr(rows, "ndim", 1) != 2 or rows.dtype.kind not in "fiu":
-        boards = (read_board(row, f"row {number}: ") for number, row in enumerate(rows))
-        return np.array([mean(as_floats(board)) for board in boards], np.float64)
+    if isinstance(rows, list) and rows is not probabilities and len(rows) > MAX_SQUARES:
+        raise LimitError(f"an iterator may give at most {MAX_SQUARES:,} boards; pass an array")
+    if (
+        backend == "fast"
+        and not exact
+        and getattr(rows, "ndim", 1) == 2
+        and rows.dtype.kind in "fiu"
+    ):
+        return batch_means(rows, workers)
+    # Rows may differ in length, unless they come as one array.
+    return np.array(
+        [mean_of_row(row, number, exact, backend) for number, row in enumerate(rows)],
+        object if exact else float,
+    )
+
+
+_quick_means: Callable[[object, int], Any] | None = None  # a look-up would double a call's time
+
+
+def _load_quick_means() -> Callable[[object, int], Any]:
+    global _quick_means
+    _quick_means = found = load("fast", "board").quick_means
+    return cast(Callable[[object, int], Any], found)
+
+
+def mean_of_row(row: object, number: int, exact: bool, backend: str) -> Real:
+    if (
+        backend == "fast"
+        and not exact
+        and type(mean := _load_quick_means()(row, NUMBERS_PER_PART)) is float
+    ):
+        return mean
+    return Board._of(read_board(row, f"row {number}: ")).expected_turns(
+        exact=exact, backend=backend
+    )
+
+
+def batch_means(rows: NDArray[Any], workers: int) -> NDArray[np.float64]:
+    """In parts, so that Ctrl-C need not wait, and no copy of the whole array is made."""
+    import numpy as np
+
     if rows.shape[1] >= MAX_SQUARES:
         raise LimitError(f"a board may have at most {MAX_SQUARES:,} squares")
-    by_row = load("fast", "board").expected_turns_by_row
+    by_row, means = load("fast", "board").means_by_row, np.empty(len(rows))
+    native = rows.dtype in (np.float64, np.float32) and rows.flags.aligned
+    size = (NUMBERS_PER_PART if native else 2**16) // (
+        rows.shape[1] + 1
+    )  # a copy stays in the cache
+    size = max(size, 1024 if native and rows.strides[0] == rows.itemsize else 1)
 
-    def means_of(part: NDArray[Any]) -> NDArray[np.float64]:
-        if part.dtype == np.float64 and part.flags.c_contiguous and part.flags.aligned:
-            return np.asarray(by_row(part), np.float64)
-        # Convert a little at a time, so that the copy stays in the cache.
-        pieces = np.array_split(part, 1 + part.size // 2**16)
-        return np.concatenate(
-            [means_of(np.array(piece, np.float64, order="C")) for piece in pieces]
-        )
+    def fill(first: int) -> None:
+        part = rows[first : first + size]
+        with np.errstate(all="ignore"):
+            part = part if native else part.astype(np.float64)
+        if not by_row(part, means[first : first + size]):
+            number = first + int(np.argmin(((part > 0) & (part <= 1)).all(axis=1)))
+            read_board(rows[number], f"row {number}: ")
 
-    workers = min(thread_count(threads), rows.size // NUMBERS_PER_THREAD)
-    if workers > 1:
-        with ThreadPoolExecutor(workers) as pool:
-            means = np.concatenate(list(pool.map(means_of, np.array_split(rows, workers))))
+    firsts = range(0, len(rows), size)
+    if workers == 1 or len(firsts) == 1:
+        for first in firsts:
+            fill(first)
     else:
-        means = means_of(rows)
-    for number in np.flatnonzero(np.isnan(means)):
-        read_board(rows[number], f"row {number}: ")
+        with ThreadPoolExecutor(workers) as pool:
+            tasks = (pool.submit(fill, first) for first in firsts)
+            deque(in_order(tasks, 4 * workers), maxlen=0)
     return means

@@ -41,7 +41,7 @@ def solve(
                 f"source is the name {format_value(source)}; for a file, pass a pathlib.Path"
             )
         source = source.encode(errors="replace")
-    file = io.BytesIO(source) if isinstance(source, bytes | bytearray) else source
+    file = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
     answers: list[int] = []
     try:
         warning = _solve(read_chunks(file), file_name(file), backend, answers.append)

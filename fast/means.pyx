@@ -1,0 +1,117 @@
+"""The mean number of turns, of a board or a batch. kernels/mean.h says why its route is right."""
+
+from cpython.buffer cimport (
+    PyBUF_FORMAT, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_CheckBuffer,
+    PyObject_GetBuffer,
+)
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.math cimport NAN, isnan
+
+from .simd cimport Batch, kernels
+
+cdef object ONE = 1  # the only valid int, of which CPython keeps a single copy
+cdef object new_array = None, ndarray = None  # NumPy's, once it is in use
+
+cdef enum:
+    WORTH_THE_GIL = 16384  # letting go of it costs more than the means of fewer squares
+
+
+def expected_turns(const double[::1] probabilities):
+    """Mean turns to reach the last square."""
+    if probabilities.shape[0] == 0:
+        return 1.0
+    return kernels().expected_turns(&probabilities[0], probabilities.shape[0])
+
+
+cdef object mean_of_list(probabilities):
+    cdef Py_ssize_t i, count = len(probabilities)
+    cdef PyObject **items = PySequence_Fast_ITEMS(probabilities)
+    cdef double *values = <double *>PyMem_Malloc(count * sizeof(double))
+    if values == NULL:
+        raise MemoryError
+    for i in range(count):
+        if PyFloat_CheckExact(<object>items[i]):
+            values[i] = PyFloat_AS_DOUBLE(<object>items[i])
+        else:
+            values[i] = 1 if items[i] == <PyObject *>ONE else NAN
+    mean = kernels().expected_turns(values, count)
+    PyMem_Free(values)
+    return None if isnan(mean) else mean
+
+
+cdef bint describe(const Py_buffer *view, Batch *batch) noexcept:
+    """Says whether the buffer is a row, or rows, of aligned floats or doubles."""
+    if not (1 <= view.ndim <= 2 and view.format[0] in b"fd" and view.format[1] == 0):
+        return False
+    batch.data, batch.single = <const char *>view.buf, view.format[0] == b"f"
+    batch.rows, batch.columns = view.shape[0] if view.ndim == 2 else 1, view.shape[view.ndim - 1]
+    batch.column_stride, batch.row_stride = view.itemsize, view.itemsize * batch.columns
+    if view.strides != NULL:  # ctypes gives none
+        batch.column_stride = view.strides[view.ndim - 1]
+        batch.row_stride = view.strides[0] if view.ndim == 2 else 0
+    return (<size_t>view.buf | batch.row_stride | batch.column_stride) & (view.itemsize - 1) == 0
+
+
+cdef bint fill(const Batch *batch, double *means) noexcept:
+    if batch.rows * batch.columns < WORTH_THE_GIL:
+        return kernels().means(batch, means)
+    with nogil:
+        return kernels().means(batch, means)
+
+
+cdef bint fill_array(const Batch *batch, means) except -1:
+    cdef Py_buffer view
+    PyObject_GetBuffer(means, &view, PyBUF_WRITABLE)
+    valid = fill(batch, <double *>view.buf)
+    PyBuffer_Release(&view)
+    return valid
+
+
+def quick_means(given, size_t most):
+    """The mean of a board, or an array of the means of a batch, straight from what a user passed.
+
+    A separate check would cost more than the mean, so this may be handed anything. It answers None
+    unless that is a list, tuple or buffer of up to `most` floats, each above 0 and at most 1.
+    """
+    global new_array, ndarray
+    cdef Py_buffer view
+    cdef Batch batch
+    cdef double mean
+    if type(given) is list or type(given) is tuple:
+        return mean_of_list(given) if <size_t>len(given) <= most else None
+    if type(given) is not ndarray:
+        if not PyObject_CheckBuffer(given) or hasattr(given, "mask"):
+            return None
+        if type(given).__module__ == "numpy":
+            from numpy import ndarray
+    try:
+        PyObject_GetBuffer(given, &view, PyBUF_STRIDES | PyBUF_FORMAT)
+    except (BufferError, ValueError):
+        return None
+    try:
+        if not describe(&view, &batch) or (batch.rows or 1) * (batch.columns or 1) > most:
+            return None
+        if view.ndim == 1:
+            return mean if fill(&batch, &mean) else None
+        if new_array is None:
+            from numpy import empty as new_array
+        means = new_array(batch.rows)
+        return means if fill_array(&batch, means) else None
+    finally:
+        PyBuffer_Release(&view)
+
+
+def means_by_row(boards, means):
+    """Fills `means`, and says whether every probability was in range."""
+    cdef Py_buffer view
+    cdef Batch batch
+    PyObject_GetBuffer(boards, &view, PyBUF_STRIDES | PyBUF_FORMAT)
+    try:
+        if not describe(&view, &batch) or <size_t>len(means) != batch.rows:
+            raise TypeError("it takes aligned floats or doubles, and an array for their means")
+        return fill_array(&batch, means)
+    finally:
+        PyBuffer_Release(&view)

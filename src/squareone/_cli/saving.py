@@ -1,0 +1,32 @@
+"""Writes a file whole, or leaves it as it was."""
+
+import os
+import shutil
+from pathlib import Path
+
+from .._errors import InputError
+
+
+def write_file(path: Path, data: bytes) -> None:
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device has nothing to lose
+            path.write_bytes(data)
+        else:
+            replace_file(Path(os.path.realpath(path)), data)  # a link stays a link
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".squareone-{os.urandom(8).hex()}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                path.open("ab").close()  # a read-only file is not ours to replace
+                shutil.copymode(path, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
