@@ -13,6 +13,7 @@ import squareone as sq
 from squareone._audit import evidence
 from tests.support import ROOT, cli, close, slow_examples
 
+QUARTER = Fraction(1, 4)
 LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
 
 
@@ -56,20 +57,22 @@ def test_extreme_counts_give_numbers():
 
 def chance_of_an_accusation(accuses, most_games, chance, every=1):
     """Exactly, by following the wins of players who have not yet accused anyone."""
-    chances = np.ones(1)
+    chances, spared = np.ones(1), 0
     for games in range(1, most_games + 1):
         chances = np.convolve(chances, [1 - chance, chance])
         if games % every == 0:
-            chances[accuses(np.arange(games + 1), games)] = 0
+            while accuses(spared, games):  # more games accuse no fewer wins
+                spared += 1
+            chances[:spared] = 0
     return 1 - chances.sum()
 
 
 def by_p_value(wins, games):
-    return evidence.p_value(wins, games, 0.25) <= 0.05
+    return evidence.p_value(wins, games, QUARTER) <= 0.05
 
 
 def by_e_value(wins, games):
-    return evidence.e_value(wins, games, 0.25) >= sq.audit(0, 1).threshold
+    return evidence.e_value(wins, games, QUARTER) >= evidence.threshold(0.95)
 
 
 @pytest.mark.heavy
@@ -212,7 +215,8 @@ def test_refusals(ask, message):
 
 def test_the_command_reads_a_log():
     assert cli("audit - --json", LOG.encode()).json["p_value"] == pytest.approx(27 / 32)
-    assert cli("audit - --csv", LOG.encode()).out.splitlines()[1].startswith("1,1,1.0,0.5")
+    first_row = cli("audit - --csv", LOG.encode()).out.splitlines()[1].split(",")
+    assert [*map(float, first_row)] == pytest.approx([1, 1, 1, 0.5], rel=1e-14)
 
 
 @pytest.mark.parametrize(("claimed", "actual"), [(0.25, 0.24999), (0.999999, 0.999998)])

@@ -23,6 +23,9 @@ MAX_KEPT_GAMES = 10**8
 MAX_REPLAY_STEPS = 10**7
 MAX_AUDIT_GAMES = 10**12
 MAX_STOCK = 10**15
+MIN_CLAIM = "1e-100"
+MIN_AUDIT_CONFIDENCE, MIN_AUDIT_RISK = "1e-300", "1e-15"  # it keeps its confidence as a float
+MAX_POWER_STEPS = 2000  # borderline counts that `games_needed` tries: a few seconds
 
 # About a minute each. The code that does a job counts its steps.
 MAX_EXACT_VARIANCE_STEPS = 10**14

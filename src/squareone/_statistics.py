@@ -1,10 +1,9 @@
 """Estimates and their confidence intervals."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ._inputs.numbers import Chance, check_chance, confidence_risk
 from ._public import public
@@ -21,35 +20,30 @@ class Estimate(NamedTuple):
 
 def proportion(count: int, trials: int, confidence: Chance) -> Estimate:
     """With the Clopper-Pearson interval, which keeps its confidence at any count."""
-    from scipy.special import betainc, betaincc, betainccinv, betaincinv
+    from ._tails.beta import quantile_odds
 
     tail = confidence_risk(confidence) / 2
-    low, high, k, others = 0.0, 1.0, float(count), float(trials - count)
+    low, high, others = 0.0, 1.0, trials - count
     if count:
-        low = root(lambda x: betainc(k, others + 1, x) / tail - 1, betaincinv(k, others + 1, tail))
+        odds = quantile_odds(count, others + 1, tail)
+        low = odds / (1 + odds)
     if others:
-        high = root(
-            lambda x: 1 - betaincc(k + 1, others, x) / tail, betainccinv(k + 1, others, tail)
-        )
+        high = 1 / (1 + quantile_odds(others, count + 1, tail))
     return Estimate(count / trials, min(low, count / trials), max(high, count / trials))
-
-
-def root(rising: Callable[[float], Any], guess: Any) -> float:
-    """Where a function on [0, 1] crosses zero: at `guess`, or else where bisection finds it.
-
-    SciPy's inverse beta functions are far off when one shape is 1,000 and the other is huge.
-    """
-    if abs(rising(guess)) < 1e-7:
-        return float(guess)
-    low, high = 0.0, 1.0
-    while low < (middle := (low + high) / 2) < high:
-        low, high = (middle, high) if rising(middle) < 0 else (low, middle)
-    return middle
 
 
 def standard_deviation(count: int, total: int, squares: int) -> float:
     """Of a sample, from exact sums, so that nothing cancels. 0 for a single value."""
     return math.sqrt((count * squares - total * total) / (count * max(count - 1, 1)))
+
+
+def student_margin(freedom: int, tail: float) -> float:
+    """The t that has this tail above it. SciPy 1.12 finds it to 8 digits."""
+    import numpy as np
+    from scipy.special import errstate, stdtrit
+
+    with errstate(all="ignore"), np.errstate(all="ignore"):  # type: ignore[arg-type]
+        return abs(float(stdtrit(float(freedom), tail)))
 
 
 def mean(
@@ -60,15 +54,21 @@ def mean(
     If all the values are equal, that interval has no width. The share of games that differ is
     then bounded as for no wins, and they may have any possible value.
     """
-    from scipy.special import stdtrit
-
     tail = confidence_risk(confidence) / 2
     value, spread = total / count, standard_deviation(count, total, squares)
     if not spread:
         unseen = proportion(0, count, confidence).high
         return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
-    margin = -float(stdtrit(float(count - 1), tail)) * spread / math.sqrt(count)
+    margin = student_margin(count - 1, tail) * spread / math.sqrt(count)
     return Estimate(value, float(max(value - margin, least)), float(min(value + margin, most)))
+
+
+def normal_margin(confidence: Chance) -> Fraction:
+    """The z for which a standard normal lies within ±z with this confidence."""
+    level = check_chance("confidence", confidence)
+    if level < Fraction(1, 1000):  # a tail near 1/2 would round it away; the next term is 1e-13
+        return level * Fraction(math.sqrt(math.pi / 2) * (1 + math.pi / 12 * float(level) ** 2))
+    return Fraction(-NormalDist().inv_cdf(confidence_risk(confidence) / 2))
 
 
 @public
@@ -84,5 +84,5 @@ def trials_needed(margin: Chance, confidence: Chance = 0.95, chance: Chance = 0.
     width = check_chance("margin", margin, zero=False)
     p = check_chance("chance", chance)
     tail = confidence_risk(confidence) / 2
-    normal = Fraction(NormalDist().inv_cdf(tail)) ** 2 * p * (1 - p) / width**2
+    normal = normal_margin(confidence) ** 2 * p * (1 - p) / width**2
     return math.ceil(max(normal, Fraction(-math.log(tail)) / width))

@@ -1,9 +1,8 @@
 """How many prizes a promotion needs."""
 
 import math
-from bisect import bisect_left
 
-from ._inputs.numbers import Chance, check_chance, check_integer, confidence_risk
+from ._inputs.numbers import Chance, check_chance, check_integer
 from ._limits import MAX_STOCK
 from ._public import public
 
@@ -26,12 +25,11 @@ def stockout_chance(prizes: int, games: int, chance: Chance = 0.25) -> float:
     >>> round(stockout_chance(166_000, 664_000), 3)
     0.499
     """
-    from scipy.special import betainc
+    from ._tails.binomial import tails
 
     prizes = check_integer("prizes", prizes, 0, MAX_STOCK)
     games = check_integer("games", games, 0, MAX_STOCK)
-    p = float(check_chance("chance", chance))
-    return float(betainc(prizes + 1, games - prizes, p)) if prizes < games else 0.0
+    return math.exp(tails(prizes, games, check_chance("chance", chance)).more)
 
 
 @public
@@ -41,9 +39,8 @@ def prize_stock(games: int, chance: Chance = 0.25, confidence: Chance = 0.99) ->
     >>> prize_stock(664_000)
     166821
     """
+    from ._tails.binomial import Tails, quantile
+
     games = check_integer("games", games, 0, MAX_STOCK)
-    risk = confidence_risk(confidence)
-    risk += 1e-12 * min(risk, 1 - risk)  # an exact tie is enough
-    return bisect_left(
-        range(games + 1), True, key=lambda prizes: stockout_chance(prizes, games, chance) <= risk
-    )
+    level = check_chance("confidence", confidence, zero=False, one=False)
+    return quantile(Tails.of(level), games, check_chance("chance", chance))

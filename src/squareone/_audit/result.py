@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
+
+import numpy as np
 
 from .._errors import InputError, format_value
 from .._format import format_chance, format_fields
-from .._inputs.numbers import Chance, check_chance, confidence_risk
+from .._inputs.numbers import Chance, check_chance, exact_value
 from .._public import public
+from .._tails.binomial import TIE, Tails
 from . import evidence
+from .crossing import first_crossing
+from .power import Plan
 
 
 @public
@@ -51,7 +55,7 @@ class Audit:
     @property
     def threshold(self) -> float:
         """The e-value that an honest promo ever reaches with a chance of at most 1 - confidence."""
-        return 1 / confidence_risk(self.confidence)
+        return evidence.threshold(self.confidence)
 
     @property
     def suspicious(self) -> bool:
@@ -73,7 +77,7 @@ class Audit:
                 f"{claim}: an honest promo ever looks that bad at most {risk} of the time. Later "
                 "games have made up for it, so the chance may have changed along the way."
             )
-        elif self.p_value <= 1 / self.threshold:
+        elif self.p_value * self.threshold <= 1 + TIE:
             text = (
                 f"The wins are low for the claimed chance of {claim}, but this is not yet firm "
                 f"evidence. It counts at the {risk} level only if the number of games was fixed "
@@ -102,7 +106,7 @@ class Audit:
     def games_needed(self, actual: Chance, power: Chance = 0.8) -> int:
         """How many games, fixed beforehand, expose an `actual` chance with this `power`.
 
-        It is the fewest that will do, or a little more if they would have thousands of wins.
+        It is the fewest that will do, or up to 0.1% more where that takes a long search.
         """
         chance = check_chance("actual", actual)
         if chance >= self.claimed:
@@ -111,27 +115,27 @@ class Audit:
                 "chance, "
                 f"which is {format_value(format_chance(self.claimed))}"
             )
-        wanted = float(check_chance("power", power, zero=False, one=False))
-        return evidence.games_needed(float(self.claimed), float(chance), 1 / self.threshold, wanted)
+        wanted = Tails.of(check_chance("power", power, zero=False, one=False))
+        risk = Tails.of(1 - exact_value("confidence", self.confidence))
+        return Plan(self.claimed, chance, risk, wanted).games_needed()
 
     def table(self) -> list[dict[str, float]]:
         """Rows of games, wins, p_value and e_value, ready for `pandas.DataFrame`.
 
         There is a row after each game if their order is known, and otherwise one for the end.
         """
-        games, wins = [self.games], [self.wins]
+        games, wins = np.array([self.games]), np.array([self.wins])
         if self._results:
-            games, wins = list(range(1, self.games + 1)), list(accumulate(self._results))
-        p_values = evidence.p_value(wins, games, float(self.claimed)).tolist()
-        e_values = evidence.e_value(wins, games, float(self.claimed)).tolist()
-        rows = zip(games, wins, p_values, e_values, strict=True)
+            games = np.arange(1, self.games + 1)
+            wins = np.frombuffer(self._results, np.bool_).cumsum()
+        p_values = evidence.p_value(wins, games, self.claimed).tolist()
+        e_values = evidence.e_value(wins, games, self.claimed).tolist()
+        rows = zip(games.tolist(), wins.tolist(), p_values, e_values, strict=True)
         return [{"games": n, "wins": k, "p_value": p, "e_value": e} for n, k, p, e in rows]
 
     def _first_crossing(self) -> int | None:
         """The first game after which someone watching would have seen a suspicious e-value."""
-        wins = [*accumulate(self._results)]
-        e_values = evidence.e_value(wins, range(1, len(wins) + 1), float(self.claimed))
-        return next((int(i) + 1 for i in (e_values >= self.threshold).nonzero()[0]), None)
+        return first_crossing(self._results, self.claimed, self.threshold)
 
     def __repr__(self) -> str:
         findings = "p_value", "interval", "e_value", "suspicious", "endings"

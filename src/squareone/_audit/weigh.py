@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from .. import _statistics
 from .._errors import InputError, LimitError, format_value
-from .._inputs.numbers import Chance, check_chance, check_integer, confidence_risk
-from .._limits import MAX_AUDIT_GAMES
+from .._inputs.numbers import Chance, check_chance, check_integer, exact_value
+from .._limits import MAX_AUDIT_GAMES, MIN_AUDIT_CONFIDENCE, MIN_AUDIT_RISK, MIN_CLAIM
 from .._public import public
 from ..promo import Promo
 from . import evidence
@@ -44,13 +45,9 @@ def audit(
     if claimed is None:
         claimed = promo._overall("exact" if promo.need <= 10_000 else "fast")[0]
     claim = check_chance("claimed", claimed, zero=False)
-    if claim < 1e-100:
-        raise LimitError(f"claimed is {format_value(claimed)}, but it must be at least 1e-100")
-    risk = confidence_risk(confidence)
-    if risk < 1e-15:
-        raise LimitError(
-            f"confidence is {format_value(confidence)}, but it must be at most 1 - 1e-15"
-        )
+    if claim < Fraction(MIN_CLAIM):
+        raise LimitError(f"claimed is {format_value(claimed)}, but it must be at least {MIN_CLAIM}")
+    level = check_confidence(confidence)
 
     if (log is None) == (wins is None and games is None) or (wins is None) != (games is None):
         raise InputError("an audit needs either a log, or both wins and games")
@@ -65,16 +62,30 @@ def audit(
         wins,
         games,
         claim,
-        confidence=float(check_chance("confidence", confidence)),
-        p_value=float(evidence.p_value(wins, games, float(claim))),
+        confidence=level,
+        p_value=float(evidence.p_value(wins, games, claim)),
         interval=(low, high),
-        e_value=float(evidence.e_value(wins, games, float(claim))),
-        endings=examine_endings(logged, promo, risk),
+        e_value=float(evidence.e_value(wins, games, claim)),
+        endings=examine_endings(logged, promo, level),
         _results=results,
     )
 
 
-def examine_endings(logged: Sequence[LoggedGame], promo: Promo, risk: float) -> Endings | None:
+def check_confidence(confidence: Chance) -> float:
+    """The float that an audit keeps, which must still tell the risk: 1 less the confidence."""
+    level = check_chance("confidence", confidence, zero=False, one=False)
+    if level < Fraction(MIN_AUDIT_CONFIDENCE):
+        rule = f"it must be at least {MIN_AUDIT_CONFIDENCE}"
+    elif 1 - level < Fraction(MIN_AUDIT_RISK):
+        rule = f"it must be at most 1 - {MIN_AUDIT_RISK}"
+    elif abs(exact_value("confidence", float(level)) - level) * 10**9 > 1 - level:
+        rule = "this close to 1 it must have at most 15 decimals"
+    else:
+        return float(level)
+    raise LimitError(f"confidence is {format_value(confidence)}, but {rule}")
+
+
+def examine_endings(logged: Sequence[LoggedGame], promo: Promo, level: float) -> Endings | None:
     """Tests the moves given each game's result, so that too few wins cannot count twice."""
     if all(game.moves is None for game in logged):
         return None
@@ -100,6 +111,5 @@ def examine_endings(logged: Sequence[LoggedGame], promo: Promo, risk: float) -> 
     e_value = evidence.endings_e_value(groups)
     games = seen[True].total() + seen[False].total()
     p_value = evidence.endings_p_value(groups)
-    return Endings(
-        games, p_value, e_value, e_value >= 1 / risk or bool(impossible), tuple(impossible)
-    )
+    suspicious = e_value >= evidence.threshold(level) or bool(impossible)
+    return Endings(games, p_value, e_value, suspicious, tuple(impossible))

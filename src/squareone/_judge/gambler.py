@@ -1,13 +1,14 @@
 """Checks a simulator of the fair gambler, which has a generator of its own."""
 
+import math
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from random import Random
-
-from scipy.stats import binom
 
 from .._errors import format_value
 from .._format import format_percent
+from .._tails.binomial import tails
 from ..gambler import Gambler
 from .checker import RaceJob, Report
 from .program import Fault, Program
@@ -45,7 +46,9 @@ def read_wins(output: str, trials: int) -> int:
 
 def plausible(wins: int, trials: int, chance: float, risk: float) -> bool:
     """An exact binomial test on both sides."""
-    return bool(min(binom.cdf(wins, trials, chance), binom.sf(wins - 1, trials, chance)) > risk / 2)
+    p = Fraction(chance)
+    so_few, so_many = tails(wins, trials, p).at_most, tails(wins - 1, trials, p).more
+    return math.exp(min(so_few, so_many)) > risk / 2
 
 
 def judge(game: Arguments, wins: int, risk: float) -> None:
