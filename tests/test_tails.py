@@ -176,7 +176,8 @@ def test_students_interval(seed):
     value, _, high = _statistics.mean(count, count, count**2, level, 0, math.inf)
     less, more = (mp.mpf(high) * (1 + sign * STUDENT_BOUND) - value for sign in (-1, 1))
     tail = wide(1 - level) / 2
-    assert student_tail(count - 1, more) <= tail <= student_tail(count - 1, max(less, 0))
+    assert student_tail(count - 1, more) <= tail
+    assert less <= 0 or tail <= student_tail(count - 1, less)
 
 
 @pytest.mark.parametrize("level", ["1e-300", "1e-17", "0.00099", "0.001", "0.5", "0." + "9" * 100])

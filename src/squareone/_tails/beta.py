@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
-from .terms import Values, deviance, log1p_less_x, log_fraction, select, stirling_error
+from .terms import Values, as_floats, deviance, log1p_less_x, log_fraction, select, stirling_error
 
 NODES, WEIGHTS = (np.array(leggauss(32)) + np.array([[1], [0]])) / 2  # Gauss's rule on [0, 1]
 DEPTH = 38  # the integrand is dropped below e^-38, which is 3e-17
@@ -68,8 +68,8 @@ def tails_of_block(alpha: Values, beta: Values, chance: Fraction) -> BetaTails:
     top, bottom = chance.as_integer_ratio()
     p, q = Side.of(top, bottom), Side.of(bottom - top, bottom)
     # The distance from the mean is the one difference that cancels, so it is taken in integers.
-    excess = np.float64(((alpha + beta) * top - alpha * bottom) / bottom)
-    alpha, beta = np.float64(alpha), np.float64(beta)
+    excess = as_floats(((alpha + beta) * top - alpha * bottom) / bottom)
+    alpha, beta = as_floats(alpha), as_floats(beta)
     density = log_density(alpha, beta, p, q, excess)
 
     low = excess <= 0

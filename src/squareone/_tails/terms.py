@@ -24,6 +24,10 @@ def select(condition: Values, if_true: Values, if_false: Values) -> Values:
     return if_true if condition else if_false
 
 
+def as_floats(values: Values) -> Values:
+    return values.astype(np.float64) if isinstance(values, np.ndarray) else np.float64(values)
+
+
 def polynomial(coefficients: tuple[float, ...], x: Values) -> Values:
     total = coefficients[0] * x
     for coefficient in coefficients[1:-1]:
