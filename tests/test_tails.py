@@ -31,7 +31,7 @@ mp = mpmath.mp.clone()
 mp.dps = 50
 
 SEEDS = range(int(os.environ.get("SQUAREONE_TAIL_CASES", "30")))
-TAIL_BOUND, INTERVAL_BOUND, STUDENT_BOUND = 1e-11, 1e-12, 1e-7
+TAIL_BOUND, INTERVAL_BOUND = 1e-11, 1e-12
 QUARTER = Fraction(1, 4)
 
 
@@ -163,7 +163,7 @@ def student_tail(freedom, t):
     def height(x):
         return mp.exp(-(freedom + 1) / 2 * mp.log1p((t + x * unit) ** 2 / freedom))
 
-    area = mp.quad(lambda x: height(x) / height(0), [0, 4, 16, 120], method="gauss-legendre")
+    area = mp.quad(lambda x: height(x) / height(0), [0, 4, 16, 120], maxdegree=5)
     return height(0) * area * unit / (mp.sqrt(freedom) * mp.beta(freedom / 2, 0.5))
 
 
@@ -174,7 +174,7 @@ def test_students_interval(seed):
     level = draw_chance(random, 100)
     # One value of `count` and the rest 0 have a mean of 1, and a standard error of 1.
     value, _, high = _statistics.mean(count, count, count**2, level, 0, math.inf)
-    less, more = (mp.mpf(high) * (1 + sign * STUDENT_BOUND) - value for sign in (-1, 1))
+    less, more = (mp.mpf(high) * (1 + sign * INTERVAL_BOUND) - value for sign in (-1, 1))
     tail = wide(1 - level) / 2
     assert student_tail(count - 1, more) <= tail
     assert less <= 0 or tail <= student_tail(count - 1, less)
@@ -372,6 +372,7 @@ def test_statistics_load_little():
     assert not {"numpy", "scipy"} & modules_after(light)
     strict = "import numpy; numpy.seterr(all='raise')\n"
     counts = "a = sq.audit(0, 15); a.verdict, a.games_needed(0.1), sq.prize_stock(99)"
-    assert "scipy" not in modules_after(strict + counts)
-    rest = "import squareone._judge.gambler; sq.Promo().simulate(9, seed=1).mean_moves()"
+    run = "import squareone._judge.gambler; sq.Promo().simulate(9, seed=1).mean_moves()"
+    assert "scipy" not in modules_after(f"{strict}{counts}; {run}")
+    rest = r"import io; sq.audit(log=io.StringIO('result,moves\nwin,5'))"
     assert not {"scipy.stats", "scipy.optimize", "scipy.integrate"} & modules_after(rest)

@@ -37,15 +37,6 @@ def standard_deviation(count: int, total: int, squares: int) -> float:
     return math.sqrt((count * squares - total * total) / (count * max(count - 1, 1)))
 
 
-def student_margin(freedom: int, tail: float) -> float:
-    """The t that has this tail above it. SciPy 1.12 finds it to 8 digits."""
-    import numpy as np
-    from scipy.special import errstate, stdtrit
-
-    with errstate(all="ignore"), np.errstate(all="ignore"):  # type: ignore[arg-type]
-        return abs(float(stdtrit(float(freedom), tail)))
-
-
 def mean(
     count: int, total: int, squares: int, confidence: Chance, least: float, most: float
 ) -> Estimate:
@@ -54,12 +45,14 @@ def mean(
     If all the values are equal, that interval has no width. The share of games that differ is
     then bounded as for no wins, and they may have any possible value.
     """
+    from ._tails.student import student_quantile
+
     tail = confidence_risk(confidence) / 2
     value, spread = total / count, standard_deviation(count, total, squares)
     if not spread:
         unseen = proportion(0, count, confidence).high
         return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
-    margin = student_margin(count - 1, tail) * spread / math.sqrt(count)
+    margin = student_quantile(count - 1, tail) * spread / math.sqrt(count)
     return Estimate(value, float(max(value - margin, least)), float(min(value + margin, most)))
 
 

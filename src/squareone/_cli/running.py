@@ -34,7 +34,7 @@ MAX_PLOTTED_GAMES = 10**6
 @contextmanager
 def simulation_arguments(options: Options, trials: int | None) -> Iterator[dict[str, Any]]:
     """What `simulate` and `sweep` take from the options. No `trials` means no progress bar."""
-    import scipy.special  # noqa: F401 (for the intervals; now, so that Ctrl-C need not wait for it)
+    import numpy  # noqa: F401 (for the intervals; now, so that Ctrl-C need not wait for it)
 
     options.seed = check_seed(options.seed)
     with ExitStack() as stack:
