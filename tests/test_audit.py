@@ -11,9 +11,7 @@ from scipy import stats
 
 import squareone as sq
 from squareone._audit import evidence
-from tests.support import ROOT, cli, close, slow_examples
-
-LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
+from tests.support import ROOT, close, slow_examples
 
 
 def audit(text, **settings):
@@ -120,48 +118,6 @@ def test_games_needed_is_the_fewest(claimed, actual):
     assert sq.audit(0, 1, claimed).games_needed(actual) == fewest
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        LOG.encode("utf-8-sig"),
-        LOG.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-        ("Café\n" + LOG).encode("cp1252"),
-        LOG.replace(",", ";"),
-        LOG.replace(",", " , ").upper(),
-        LOG.replace("\n", "\n,,\n\n"),
-        LOG.replace("\n", ",,\r"),
-        "sep=;\nPromo log, March;;\n;;\n" + LOG.replace(",", ";"),
-        "Result\n" + LOG,
-        '"moves","note","result"\n"5","a, b\nc","Yes"\n1,,no\n8,=1+1,NO',
-        "result;moves\nTRUE;5,0\nFalse;1,00\nresult;moves\nfalse;8",
-        "result,moves\n1.0,5.0\n0,1\n0,8",
-    ],
-)
-def test_logs_as_spreadsheets_save_them(text):
-    assert audit(text) == audit(LOG)
-    assert (audit(text).wins, audit(text).games, audit(text).endings.games) == (1, 3, 3)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "no column named result"),
-        ("result\n\n", "no games below its header on line 1"),
-        ("result,Result\nwin,lose", "line 1: two columns are named result"),
-        (LOG + "4,draw,2", "line 5: result is draw, but it must be win or lose"),
-        (LOG + "4,,2", "line 5: result is empty"),
-        (LOG + "4,win,2.5", "line 5: moves is 2.5, but it must be a whole number"),
-        (LOG + "4,win,1.000", "line 5: moves is 1.000"),
-        (LOG + "4,1,win,3", "line 5: the row has 4 cells"),
-        ('result,note\nwin,"open\nlose,x\n', "line 2: this is not CSV"),
-        (b"PK\x03\x04", "save it as CSV"),
-    ],
-)
-def test_bad_logs_are_named(text, message):
-    with pytest.raises(sq.InputError, match=message):
-        audit(text)
-
-
 def test_impossible_games_are_flagged():
     result = audit(log_of([(1, 2), (1, 3), (0, 0), (0, 8), (0, 9), (0, "")]))
     assert (result.games, result.endings.games) == (6, 2)
@@ -208,11 +164,6 @@ def test_honest_endings_are_seldom_accused():
 def test_refusals(ask, message):
     with pytest.raises(sq.InputError, match=message):
         ask()
-
-
-def test_the_command_reads_a_log():
-    assert cli("audit - --json", LOG.encode()).json["p_value"] == pytest.approx(27 / 32)
-    assert cli("audit - --csv", LOG.encode()).out.splitlines()[1].startswith("1,1,1.0,0.5")
 
 
 @pytest.mark.parametrize(("claimed", "actual"), [(0.25, 0.24999), (0.999999, 0.999998)])

@@ -6,7 +6,8 @@ MAX_NUMBER_CHARACTERS = 4000
 MAX_EXPONENT = 10_000
 MAX_EXACT_BITS = 2**20  # in all the denominators of a board, or in a gambler's largest power
 MAX_LIST_VALUES = 100_000  # and rows of a sweep
-MAX_LOG_BYTES = 200 * 10**6
+MAX_TABLE_BYTES = 200 * 10**6  # once unpacked
+MAX_ROW_CHARACTERS = 10**7
 MAX_THREADS = 1024
 
 MAX_SQUARES = 10**6

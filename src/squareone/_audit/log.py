@@ -1,112 +1,88 @@
-"""Reads a log of promo games from a CSV file, as a spreadsheet saves it."""
+"""Reads a log of promo games, keeping a byte a game."""
 
-from __future__ import annotations
-
-import csv
-import io
-import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, groupby
 
-from .._errors import InputError, LimitError, format_value
-from .._inputs.files import file_name, read_chunks, to_utf8
-from .._limits import MAX_LOG_BYTES
-
-if TYPE_CHECKING:
-    from .._inputs.files import File
-
-HEADER_WITHIN = 100  # rows
-RESULTS = dict.fromkeys(["win", "won", "w", "yes", "y", "true", "1"], True) | dict.fromkeys(
-    ["lose", "lost", "loss", "l", "no", "n", "false", "0"], False
-)
-# Three zeros after the mark could be thousands, so those are not dropped.
-INTEGER = re.compile(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", re.ASCII)
+from .._errors import InputError
+from .._inputs.tables import Block, read_table, warn
+from ..promo import Promo
+from . import counts
+from .columns import MOVES, log_layout
 
 
-class LoggedGame(NamedTuple):
-    line: int
-    won: bool
-    moves: int | None
+class Log:
+    """What an audit needs of the games. `results` is empty if their order is not known."""
+
+    def __init__(self, promo: Promo) -> None:
+        self.wins = self.games = 0
+        self.endings = {True: Counter[int](), False: Counter[int]()}  # by result, then by moves
+        self.impossible_lines: list[int] = []
+        self._results = bytearray()
+        past_last = promo._most_moves + 1
+        self._possible = {
+            True: range(promo.need, past_last),
+            False: range(1, past_last if promo.red_cards else 1),
+        }
+
+    @property
+    def results(self) -> bytes:
+        return bytes(self._results)
+
+    def add_games(self, block: Block) -> None:
+        results = block.values[block.header.form[0]]
+        self._results += (packed := bytes(results))
+        self.wins += packed.count(1)
+        self.games += len(packed)
+        if moves := block.values.get(MOVES):
+            kinds = Counter(zip(results, moves, strict=True))
+            if impossible := {kind for kind in kinds if not self._add_endings(*kind, kinds[kind])}:
+                games = zip(block.lines, zip(results, moves, strict=True), strict=True)
+                self.impossible_lines += [line for line, kind in games if kind in impossible]
+
+    def add_count(self, tally: counts.Tally) -> None:
+        self.wins += tally.games * tally.won
+        self.games += tally.games
+        if tally.games and not self._add_endings(tally.won, tally.moves, tally.games):
+            self.impossible_lines.append(tally.line)
+
+    def _add_endings(self, won: bool, moves: int | None, games: int) -> bool:
+        """False if the deck cannot end a game so."""
+        if moves is None:
+            return True
+        if possible := moves in self._possible[won]:
+            self.endings[won][moves] += games
+        return possible
 
 
-def read_log(file: File) -> list[LoggedGame]:
-    name, text = file_name(file), read_text(file)
-    if text.startswith(("PK\x03\x04", "\xd0\xcf\x11\xe0")):
-        raise InputError(f"{name} is a workbook, not text; save it as CSV")
-    delimiter, header_line, header = find_header(name, text)
-    for column in ("result", "moves"):
-        if header.count(column) > 1:
-            raise InputError(f"{name} line {header_line}: two columns are named {column}")
+def read_log(source: object, promo: Promo, column: str | None = None) -> Log:
+    """The games of a log. Counts stand in for them only if there are none."""
+    log, summaries = Log(promo), []
+    for _, blocks in groupby(read_table(source, log_layout(column)), lambda block: block.header):
+        start = _first_blocks(blocks)
+        if counts.are_counts(start):
+            summaries.append([*start, *blocks])  # noqa: B031 (these are the blocks that are left)
+        else:
+            for block in chain(start, blocks):
+                log.add_games(block)
 
-    games = []
-    for line, cells in read_rows(name, text, delimiter, strict=True):
-        if line <= header_line or not any(cells) or cells == header:
+    has_games = log.games > 0
+    for summary in summaries:
+        if has_games:
+            warn(f"{counts.lines_of(summary)}: left out, as counts in a log of single games")
             continue
-        place = f"{name} line {line}"
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{place}: the row has {len(cells)} cells, but the header has {len(header)}; "
-                f"put quotes around any cell that contains {delimiter!r}"
-            )
-        row = dict(zip(header, cells, strict=False))
-        result, moves = row.get("result", ""), row.get("moves", "")
-        won = RESULTS.get(match[1] if (match := INTEGER.fullmatch(result)) else result)
-        if won is None:
-            raise InputError(
-                f"{place}: result is {format_value(result) if result else 'empty'}, but it must be "
-                "win or lose, yes or no, true or false, or 1 or 0"
-            )
-        if not (match := INTEGER.fullmatch(moves)) and moves:
-            raise InputError(
-                f"{place}: moves is {format_value(moves)}, but it must be a whole number"
-            )
-        games.append(LoggedGame(line, won, int(match[1]) if match else None))
-    if not games:
-        raise InputError(f"{name} has no games below its header on line {header_line}")
-    return games
+        for tally in counts.read_counts(summary):
+            log.add_count(tally)
+        if len(summaries) > 1:
+            warn(f"{counts.lines_of(summary)}: added to the other counts; remove any that repeat")
+    if not log.games:
+        raise InputError(f"{counts.lines_of(summaries[0])}: the counts add up to no games")
+    return log
 
 
-def read_text(file: File) -> str:
-    data = bytearray()
-    for chunk in to_utf8(read_chunks(file)):
-        data += chunk
-        if len(data) > MAX_LOG_BYTES:
-            raise LimitError(
-                f"{file_name(file)} is over {MAX_LOG_BYTES // 10**6} MB; give its counts of wins "
-                "and games instead"
-            )
-    return data.decode()
-
-
-def read_rows(
-    name: str, text: str, delimiter: str, strict: bool
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line, and its cells in lower case."""
-    lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, [cell.strip().strip("\x1a").lower() for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{name} line {line}: this is not CSV ({error}); check its quotes"
-        ) from None
-
-
-def find_header(name: str, text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, the line and the cells of the first of the widest rows that name a result."""
-    headers = [
-        (delimiter, line, cells)
-        for delimiter in ",;\t|"
-        for line, cells in islice(read_rows(name, text, delimiter, strict=False), HEADER_WITHIN)
-        if "result" in cells
-    ]
-    if not headers:
-        raise InputError(
-            f"{name} has no column named result in its first {HEADER_WITHIN} rows; "
-            "a log needs a header such as: result,moves"
-        )
-    return max(headers, key=lambda header: (sum(map(bool, header[2])), -header[1]))
+def _first_blocks(blocks: Iterator[Block]) -> list[Block]:
+    first, rows = [], 0
+    while rows <= counts.MOST_ROWS and (block := next(blocks, None)):
+        first.append(block)
+        rows += len(block.lines)
+    return first

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .. import _statistics
@@ -13,7 +12,7 @@ from .._limits import MAX_AUDIT_GAMES
 from .._public import public
 from ..promo import Promo
 from . import evidence
-from .log import LoggedGame, read_log
+from .log import Log, read_log
 from .result import Audit, Endings
 
 if TYPE_CHECKING:
@@ -26,11 +25,15 @@ def audit(
     games: int | None = None,
     claimed: Chance | None = None,
     *,
-    log: File | None = None,
+    log: File | Iterable[object] | None = None,
+    column: str | None = None,
     promo: Promo | None = None,
     confidence: Chance = 0.95,
 ) -> Audit:
-    """Weighs `wins` in `games`, or the games in a CSV `log`, against the `claimed` chance.
+    """Weighs `wins` in `games`, or the games in a `log`, against the `claimed` chance.
+
+    A log is a CSV file, a workbook, a DataFrame or a list of results. `column` names its column of
+    results, if that is not obvious.
 
     By default the claim is the exact chance of `promo`, itself by default the usual deck.
 
@@ -54,10 +57,12 @@ def audit(
 
     if (log is None) == (wins is None and games is None) or (wins is None) != (games is None):
         raise InputError("an audit needs either a log, or both wins and games")
-    logged = [] if log is None else read_log(log)
-    results = bytes(game.won for game in logged)
-    games = check_integer("games", len(results) or games, 1, MAX_AUDIT_GAMES)
-    wins = check_integer("wins", sum(results) if results else wins, 0, games)
+    if log is None and column is not None:
+        raise InputError(f"column is {format_value(column)}, but there is no log to find it in")
+    logged = None if log is None else read_log(log, promo, column)
+    results = logged.results if logged else b""
+    games = check_integer("games", logged.games if logged else games, 1, MAX_AUDIT_GAMES)
+    wins = check_integer("wins", logged.wins if logged else wins, 0, games)
     if not results and wins in (0, games) and games <= 10**5:  # there is only one order
         results = bytes([wins > 0]) * games
     _, low, high = _statistics.proportion(wins, games, confidence)
@@ -69,24 +74,16 @@ def audit(
         p_value=float(evidence.p_value(wins, games, float(claim))),
         interval=(low, high),
         e_value=float(evidence.e_value(wins, games, float(claim))),
-        endings=examine_endings(logged, promo, risk),
+        endings=examine_endings(logged, promo, risk) if logged else None,
         _results=results,
     )
 
 
-def examine_endings(logged: Sequence[LoggedGame], promo: Promo, risk: float) -> Endings | None:
+def examine_endings(log: Log, promo: Promo, risk: float) -> Endings | None:
     """Tests the moves given each game's result, so that too few wins cannot count twice."""
-    if all(game.moves is None for game in logged):
+    seen, impossible = log.endings, log.impossible_lines
+    if not (seen[True] or seen[False] or impossible):
         return None
-    seen = {True: Counter[int](), False: Counter[int]()}
-    past_last = promo._most_moves + 1
-    possible = {True: range(promo.need, past_last), False: range(1, past_last)}
-    impossible = []
-    for line, won, moves in logged:
-        if moves is not None and moves in possible[won] and (won or promo.red_cards):
-            seen[won][moves] += 1
-        elif moves is not None:
-            impossible.append(line)
 
     odds = promo.odds()
     groups: evidence.Groups = [

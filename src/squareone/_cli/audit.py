@@ -15,6 +15,7 @@ from .summary import unless_too_much
 
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
+@click.option("--column", metavar="NAME", help="The log's column of results, if not obvious.")
 @click.option("--wins", type=INTEGER, help="Games won, if there is no log.")
 @click.option("--games", type=INTEGER, help="Games played, if there is no log.")
 @click.option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
@@ -25,6 +26,7 @@ from .summary import unless_too_much
 def audit(
     options: Options,
     log: str | None,
+    column: str | None,
     wins: int | None,
     games: int | None,
     claimed: str | None,
@@ -35,12 +37,15 @@ def audit(
     """Is the promo rigged? Weigh games against the claimed chance.
 
     LOG.csv (or - for standard input) has a `result` column of win/lose, yes/no, true/false or 1/0.
-    With a `moves` column too, the endings are tested against the deck.
+    With a `moves` column too, the endings are tested against the deck. It may also be .gz, .xlsx or
+    .ods, or hold counts in place of games.
     """
     from .._audit import audit  # loads SciPy
 
     file = sys.stdin.buffer if log == "-" else log
-    result = audit(wins, games, claimed, log=file, promo=deck, confidence=options.confidence)
+    result = audit(
+        wins, games, claimed, log=file, column=column, promo=deck, confidence=options.confidence
+    )
     shortfall = check_chance("actual", actual or result.claimed / 2)
     needed = unless_too_much(lambda: result.games_needed(actual or shortfall, power), bool(actual))
     names = "wins", "games", "confidence", "p_value", "interval", "e_value", "threshold"

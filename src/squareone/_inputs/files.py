@@ -47,6 +47,40 @@ def read_chunks(file: File) -> Iterator[bytes]:
         raise InputError(f"cannot read {file_name(file)}: {error}; open it with 'rb'") from None
 
 
+def peek(chunks: Iterable[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """At least the first `size` bytes, if there are so many, and all the chunks again."""
+    from itertools import chain
+
+    chunks, start = iter(chunks), b""
+    while len(start) < size and (chunk := next(chunks, b"")):
+        start += chunk
+    return start, chain([start] if start else [], chunks)
+
+
+def unpack(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, or what they hold if they are gzip, a little at a time."""
+    start, chunks = peek(chunks, 2)
+    if not start.startswith(b"\x1f\x8b"):
+        yield from chunks
+        return
+    import zlib
+
+    gzip = 16 + zlib.MAX_WBITS
+    member = zlib.decompressobj(gzip)
+    try:
+        for chunk in chunks:
+            # Joined files are members one after another, and tapes pad the last with zeros.
+            while chunk := chunk.lstrip(b"\0") if member.eof else chunk:
+                member = zlib.decompressobj(gzip) if member.eof else member
+                if data := member.decompress(chunk, CHUNK):
+                    yield data
+                chunk = member.unused_data if member.eof else member.unconsumed_tail
+    except zlib.error as error:
+        raise InputError(f"cannot unpack {name}: it is damaged ({error}); copy it again") from None
+    if not member.eof:
+        raise InputError(f"cannot unpack {name}: it is cut short; copy it again")
+
+
 def encoding_of(start: bytes) -> str:
     """Judged by a byte-order mark, or by the zero bytes of a first character in ASCII."""
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):

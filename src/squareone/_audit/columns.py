@@ -1,0 +1,77 @@
+"""The columns that a promo log may have, and how their cells are written."""
+
+import re
+from dataclasses import replace
+
+from .._errors import InputError, format_value
+from .._inputs.tables import Column, Layout, as_name, is_missing
+
+SPELLINGS = [
+    (("win", "won", "w"), ("lose", "lost", "loss", "l")),
+    (("yes", "y"), ("no", "n")),
+    (("true",), ("false",)),
+    (("1",), ("0",)),
+]
+RESULTS = {
+    word: (word in wins, spelling)
+    for spelling, (wins, losses) in enumerate(SPELLINGS)
+    for word in wins + losses
+}
+# Three zeros after the mark could be thousands, so those are not dropped.
+INTEGER = re.compile(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", re.ASCII)
+
+
+def _look_up(cell: str) -> tuple[bool, int] | None:
+    return RESULTS.get(cell.lower()) or RESULTS.get(m[1] if (m := INTEGER.fullmatch(cell)) else "")
+
+
+def read_result(cell: str) -> bool:
+    if not (found := _look_up(cell)):
+        raise ValueError("win or lose, yes or no, true or false, or 1 or 0")
+    return found[0]
+
+
+def spelling_of(cell: str) -> int | None:
+    found = _look_up(cell)
+    return found and found[1]
+
+
+def read_moves(cell: str) -> int | None:
+    if match := INTEGER.fullmatch(cell):
+        return int(match[1])
+    if is_missing(cell):
+        return None
+    raise ValueError("a whole number")
+
+
+def read_count(cell: str) -> int:
+    if not (match := INTEGER.fullmatch(cell)) or int(match[1]) < 0:
+        raise ValueError("a whole number of games, in plain digits")
+    return int(match[1])
+
+
+RESULT = Column(("result",), read_result, spelling=spelling_of)
+OBVIOUS = ("results", "outcome", "won", "win", "is win", "win/lose", "win/loss", "row labels")
+MOVES = Column(("moves",), read_moves, required=False)
+SHARES = ("proportion", "share", "percent", "percentage", "pct", "%")
+COUNTS = ("count", "counts", "count of result", "count(*)", "freq", "frequency", "games", "n")
+# Kept as text, since it may turn out to be about something else.
+COUNT = Column((*COUNTS, "times", *SHARES), required=False, hint=True)
+WINS = Column(("wins", "won", "win"), read_count)
+GAMES = Column(("games", "played", "plays", "trials", "total"), read_count)
+LOSSES = Column(("losses", "lost", "lose", "loss"), read_count)
+LABELS = frozenset(["wins", "losses", "games", "games played", "win rate", "win %", "rate"])
+IF_LARGE = "give its counts of wins and games instead"
+
+
+def log_layout(column: str | None) -> Layout:
+    if column is None:
+        obvious = replace(RESULT, names=OBVIOUS)
+        forms = (RESULT, MOVES, COUNT), (WINS, GAMES), (WINS, LOSSES), (obvious, MOVES, COUNT)
+        needs = "a log needs a header such as result,moves, or --column (column=) to name another"
+        return Layout("log", "games", forms, needs, IF_LARGE, LABELS, bare=True)
+    if not isinstance(column, str) or not (name := as_name(column)):
+        raise InputError(f"column is {format_value(column)}, but it must be the name of a column")
+    others = (each for each in (MOVES, COUNT) if name not in each.names)
+    form = (replace(RESULT, names=(name,)), *others)
+    return Layout("log", "games", (form,), "check the name against its header", IF_LARGE, LABELS)

@@ -1,0 +1,23 @@
+"""Reads tables as people keep them: in text files, workbooks, DataFrames and lists.
+
+Every line is a row, or is left out with a warning, or is an error that names it. Only lines that
+hold no data pass in silence: blank ones, rulers and headers.
+"""
+
+from .cells import as_name, is_missing, is_numeric
+from .layout import Block, Column, Header, Layout
+from .notes import describe_lines, warn
+from .reader import read_table
+
+__all__ = [
+    "Block",
+    "Column",
+    "Header",
+    "Layout",
+    "as_name",
+    "describe_lines",
+    "is_missing",
+    "is_numeric",
+    "read_table",
+    "warn",
+]

@@ -1,0 +1,95 @@
+"""The rows of a DataFrame, a Series, a dict, an array or a list, without importing pandas."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain, islice
+from typing import Any
+
+from ..._errors import InputError, format_value
+from .cells import as_name, as_text
+from .layout import Layout
+from .rows import Line, Rows
+
+BATCH = 4096
+
+Columns = list[tuple[object, Iterable[object]]]
+
+
+def in_batches(rows: Iterable[Iterable[object]]) -> Iterator[list[Line]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BATCH)):
+        yield [tuple(map(as_text, row)) for row in batch]
+
+
+def object_rows(source: Any, layout: Layout) -> Rows:
+    """Values that have no name are taken for the layout's first column."""
+    name, key = layout.name, layout.forms[0][0].names[0]
+    if isinstance(source, Set) or not _is_collection(source):
+        raise InputError(
+            f"{name} is {format_value(source)}, but it must be a path, an open file, a DataFrame "
+            "or a list"
+        )
+    if hasattr(source, "columns"):
+        columns = _frame_columns(source, key)
+    elif hasattr(source, "to_frame") and hasattr(source, "items"):
+        columns = _series_columns(source, key)
+    elif isinstance(source, Mapping):
+        columns = _mapping_columns(name, source, key)
+    elif fields := getattr(getattr(source, "dtype", None), "names", None):
+        columns = [(field, source[field]) for field in fields]
+    else:
+        items = list(source)
+        if items and all(isinstance(item, Mapping) for item in items):
+            fields = dict.fromkeys(chain.from_iterable(items))
+            columns = [(field, [item.get(field) for item in items]) for field in fields]
+        elif items and all(map(_is_collection, items)):
+            return Rows(name, in_batches(items), unit="row")
+        else:
+            columns = [(key, items)]
+    names, values = [each for each, _ in columns], [each for _, each in columns]
+    rows = chain([names], zip(*values, strict=True))
+    return Rows(name, in_batches(rows), unit="row", named=True)
+
+
+def _is_collection(value: object) -> bool:
+    is_text = isinstance(value, str | bytes | bytearray | memoryview)
+    return isinstance(value, Iterable) and not is_text and getattr(value, "ndim", 1) > 0
+
+
+def _frame_columns(frame: Any, key: str) -> Columns:
+    if not hasattr(frame, "index"):  # Polars or Arrow
+        return [(name, frame[name]) for name in getattr(frame, "column_names", frame.columns)]
+    columns = [(key, frame[0])] if list(frame.columns) == [0] else list(frame.items())
+    return _index_columns(frame.index, [name for name, _ in columns]) + columns
+
+
+def _series_columns(series: Any, key: str) -> Columns:
+    """The values, unless they are counts of the index, as from `value_counts` or `groupby`."""
+    index, name = _index_columns(series.index, []), as_name(as_text(series.name))
+    if name != key and any(as_name(as_text(level)) == key for level, _ in index):
+        return [*index, (name or "count", series)]
+    if name in ("count", "proportion") and len(index) == 1:
+        return [(key, series.index), (name, series)]
+    return [*_index_columns(series.index, [key]), (key, series)]
+
+
+def _index_columns(index: Any, taken: list[object]) -> Columns:
+    """An index can hold data, or the label of a total."""
+    if type(index).__name__ == "RangeIndex" and index.name is None:
+        return []
+    levels = enumerate(index.names)
+    return [(name, index.get_level_values(level)) for level, name in levels if name not in taken]
+
+
+def _mapping_columns(name: str, mapping: Mapping[object, Any], key: str) -> Columns:
+    if not all(map(_is_collection, mapping.values())):  # such as a Counter
+        return [(key, mapping.keys()), ("count", mapping.values())]
+    columns = {
+        field: list(values.values() if isinstance(values, Mapping) else values)
+        for field, values in mapping.items()
+    }
+    if len(lengths := sorted({len(values) for values in columns.values()})) > 1:
+        raise InputError(
+            f"{name} has columns of {lengths[0]:,} and {lengths[-1]:,} values, but they must be "
+            "equally long"
+        )
+    return list(columns.items())

@@ -1,0 +1,75 @@
+"""Reads a table in blocks: in bulk where the rows are plain, and otherwise line by line."""
+
+from collections.abc import Generator, Iterator
+from typing import Any
+
+from ..._errors import InputError, format_value
+from .bulk import read_in_bulk
+from .headers import HEADER_WITHIN, first_header
+from .judge import Judge
+from .layout import Block, Layout
+from .notes import warn
+from .rows import Row, Rows
+from .sources import open_sheets
+
+FEWEST, MOST = 16, 2**14  # lines in a block
+
+
+def read_table(source: object, layout: Layout) -> Iterator[Block]:
+    """The rows of a path, an open file, a DataFrame or a list. Warnings come after the last."""
+    sheets = [(rows, first_header(rows, layout)) for rows in open_sheets(source, layout)]
+    tables = [(rows, header) for rows, header in sheets if header]
+    if not tables:
+        raise _no_header(sheets[0][0], layout)
+    kept = 0
+    for rows, header in sheets:
+        if not header:
+            warn(f"{rows.name}: left out, as it has no header")
+            continue
+        if rows is not tables[0][0]:
+            warn(f"{rows.name}: read after the sheet before it; remove it if it is a copy")
+        yield from _blocks(judge := Judge(rows, layout, header))
+        kept += judge.kept
+    if not kept:
+        rows, header = tables[0]
+        below = f" below its header on {rows.unit} {header.line}" if header.line else ""
+        raise InputError(f"{rows.name} has no {layout.rows}{below}")
+
+
+def _no_header(rows: Rows, layout: Layout) -> InputError:
+    names = [format_value(column.names[0]) for column in layout.forms[0] if column.required]
+    columns = f"column{'s' * (len(names) > 1)} named {', '.join(names)}"
+    within = "" if rows.named else f" in its first {HEADER_WITHIN} rows"
+    return InputError(f"{rows.name} has no {columns}{within}; {layout.needs}")
+
+
+def _blocks(judge: Judge) -> Iterator[Block]:
+    """Blocks grow while they are plain, and shrink around a line that needs judging."""
+    rows, line, size = judge.rows, judge.header.end, FEWEST
+    while lines := rows.take(line, size):
+        if block := read_in_bulk(judge, line, lines):
+            line, size = line + len(lines), min(2 * size, MOST)
+            yield from [block] if block.lines else []
+        elif size > FEWEST:
+            size = max(size // 4, FEWEST)
+        else:
+            line = yield from _one_by_one(judge, line, line + len(lines))
+        rows.forget_above(line)
+    judge.finish()
+
+
+def _one_by_one(judge: Judge, line: int, end: int) -> Generator[Block, None, int]:
+    """Stops early at a new header. Returns the line to go on from."""
+    header = judge.header
+    kept: list[tuple[Row, list[Any]]] = []
+    while line < end and judge.header is header and (read := judge.read(line)):
+        row, values = read
+        line = row.end
+        if values is not None:
+            kept.append((row, values))
+    if kept:
+        columns = map(list, zip(*(values for _, values in kept), strict=True))
+        by_column = dict(zip(header.positions, columns, strict=True))
+        lines, cells = [row.line for row, _ in kept], [row.cells for row, _ in kept]
+        yield Block(judge.rows, header, lines, by_column, cells)
+    return line
