@@ -92,6 +92,8 @@ SAME_GAMES = {
     "pandas index": FRAME.to_csv(),
     "markdown": "| result | moves |\n|:--|--:|\n| win | 5 |\n| lose | 1 |\n| lose | 8 |\n",
     "savetxt": "# result moves\n1 5\n0 1\n0 8\n",
+    "exponents": "result,moves\n1.000000000000000000e+00,5E+00\n0e0,1\n0,8\n",
+    "short rows": "result,moves,note\nwin,5\nlose,1,x\nlose,8\n",
     "hash numbers": "#,result,moves\n#1,win,5\n#2,lose,1\n#3,lose,8\n",
     "outcome": LOG.replace("result", "Outcome"),
     "won of won": "day,Won?,moves\n1,won,5\n2,lost,1\n3,lost,8\n",
@@ -129,6 +131,7 @@ def test_the_same_games_in_other_forms(name):
         '"result"\n"1","win"\n"2","lose"\n"3","lose"\n',
         "result\n1\n0\n0\n\x1a",
         "games,won\n1,yes\n2,no\n3,no\n",
+        "day,won,total\n1,1,25\n2,0,40\n3,0,12\n",
         FRAME.assign(moves=np.nan),
         FRAME.assign(moves=pd.array([None] * 3, "Int64")),
         FRAME["result"].rename("anything"),
@@ -168,6 +171,12 @@ def test_results_alone(log):
         ("result\nwin\nlose\nlosedate,result\n1,lose\n", "line 4 .*holds a row too"),
         ('result,note\nwin,"a\nlose,b"\nlose,c\nlose,d\n', "line 3 .*part of a quoted cell"),
         ("game,result\n1,0\n2,0\nYhteensä,1\n", "line 4 .*unlike the others"),
+        ("game,result\n#DIV/0!,win\n2,lose\n3,lose\n", "line 2 .*unlike the others"),
+        ("game,result\n1,lose\nx,win\n3,lose\n", "line 3 .*unlike the others"),
+        ("player,result\nAnn,1\nMax,0\nBo,0\n", "line 3 .*unlike the others"),
+        ("result\n1\n0\n0\n\nTotal\n1\n", "lines 6-7 .*summary"),
+        ("result,moves\nlose,4\nwin,0\nlose,1\n", "lines 3-4: read as games"),
+        ("result,moves\nyes,5\nwon,x\nno,5\nno,5\n", "line 3 .*read as a header"),
         ("result,count\nwin,4\nlose,9\nlose,2\n", "read as one game, in spite of the column count"),
         (pd.DataFrame({"result": [1, 0, 0, 1]}, index=[0, 1, 2, "Total"]), "log row 4 .*summary"),
         (pd.DataFrame({"result": [1, 0, None, 0]}), "log row 3: left out, as empty"),
@@ -193,6 +202,8 @@ RESULTS = pd.Series(["win"] * 10 + ["lose"] * 90, name="result")
         "Row Labels,Count of result\nlose,90\nwin,10\n",
         "day,result,games\n1,win,4\n1,lose,50\n2,win,6\n2,lose,40\n",
         "wins,games\n10,100\n",
+        "Wins,Total\n10,100\n",
+        "result,0\nlose,90\nwin,10\n",
         "day,won,played\n1,1,60\n2,9,30\n3,0,10\n",
         "won;lost\n10;90\n",
     ],
@@ -209,6 +220,7 @@ def test_counts_may_have_moves_and_a_total():
 
 def test_two_rows_with_numbers_of_an_unknown_kind():
     check("result,Anzahl\nlose,990\nwin,10\n", 1, 2, "read as two games")
+    check("game,result,n\n1,lose,4\n2,win,3\n", 1, 2, "read as one game")
 
 
 @pytest.mark.parametrize(
@@ -225,11 +237,15 @@ def test_two_rows_with_numbers_of_an_unknown_kind():
         (LOG + "4,draw,2", "line 5: result is draw, but it must be win or lose"),
         (LOG + "\n4,draw,2", "line 6: result is draw"),
         (LOG + "4,\x1b[2J,2", r"line 5: result is '\\x1b\[2J'"),
+        ("game,result\n1,draw\n" + BITS, "line 2: result is draw"),
+        ("result\nwin\n--\nlose\n", "line 3: result is --"),
+        ("result moves\n1 5\n0 \n", "line 3: the row has 1 cell"),
+        ("1\n,yes\n", "no column named result"),
         (LOG + "4,,2", "line 5: result is empty"),
         (LOG + "4,NA,2", "line 5: result is NA"),
         (LOG + "4", "line 5: result is empty"),
         (LOG + "4;win;5", "line 5: result is empty"),
-        (LOG + '4,",2\n5,",2', "line 5: .*"),
+        (LOG + '4,",2\n5,",2', "line 5: this is not CSV|line 5: result is"),
         (LOG + "4,win,2.5", "line 5: moves is 2.5, but it must be a whole number"),
         (LOG + "4,win,1.000", "line 5: moves is 1.000"),
         (LOG + "4,1,win,3", "line 5: the row has 4 cells"),
@@ -387,6 +403,7 @@ def test_joined_exports_in_any_dialects_read_back(parts, encoding, pack):
 
 INTRUDERS = ["", ",,", "Total,1,", "mean,0,", "x,1,", ",1,", "# 1,0,", "#1,0,", "//1,0,", '9,0,"']
 INTRUDERS += ["9,1,Subtotal", "9,1,total", "a,won,b", "game,result,note", "9,win,", "9,0,,,x"]
+INTRUDERS += ['9,0,"a\nb"', '9,0,"a\n9,1,b"', '9,0,7" pie', '9,0,"a, b"', "9,1", "Max,1,"]
 
 
 @slow_examples

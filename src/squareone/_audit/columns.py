@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 from .._errors import InputError, format_value
 from .._inputs.tables import Column, Layout, as_name, is_missing
@@ -19,10 +20,18 @@ RESULTS = {
 }
 # Three zeros after the mark could be thousands, so those are not dropped.
 INTEGER = re.compile(r"([+-]?\d{1,18})(?:[.,](?:0{1,2}|0{4,}))?", re.ASCII)
+SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,20})?[eE]\+?\d\d?", re.ASCII)
+
+
+def _integer(cell: str) -> int | None:
+    if match := INTEGER.fullmatch(cell):
+        return int(match[1])
+    exact = Fraction(cell.replace(",", ".")) if SCIENTIFIC.fullmatch(cell) else None
+    return int(exact) if exact is not None and exact.denominator == 1 else None
 
 
 def _look_up(cell: str) -> tuple[bool, int] | None:
-    return RESULTS.get(cell.lower()) or RESULTS.get(m[1] if (m := INTEGER.fullmatch(cell)) else "")
+    return RESULTS.get(cell.lower()) or RESULTS.get(str(_integer(cell)))
 
 
 def read_result(cell: str) -> bool:
@@ -37,17 +46,15 @@ def spelling_of(cell: str) -> int | None:
 
 
 def read_moves(cell: str) -> int | None:
-    if match := INTEGER.fullmatch(cell):
-        return int(match[1])
-    if is_missing(cell):
-        return None
-    raise ValueError("a whole number")
+    if (moves := _integer(cell)) is None and not is_missing(cell):
+        raise ValueError("a whole number")
+    return moves
 
 
 def read_count(cell: str) -> int:
-    if not (match := INTEGER.fullmatch(cell)) or int(match[1]) < 0:
-        raise ValueError("a whole number of games, in plain digits")
-    return int(match[1])
+    if (count := _integer(cell)) is None or count < 0:
+        raise ValueError("a whole number of games, with no mark for thousands")
+    return count
 
 
 RESULT = Column(("result",), read_result, spelling=spelling_of)
@@ -55,11 +62,14 @@ OBVIOUS = ("results", "outcome", "won", "win", "is win", "win/lose", "win/loss",
 MOVES = Column(("moves",), read_moves, required=False)
 SHARES = ("proportion", "share", "percent", "percentage", "pct", "%")
 COUNTS = ("count", "counts", "count of result", "count(*)", "freq", "frequency", "games", "n")
-# Kept as text, since it may turn out to be about something else.
-COUNT = Column((*COUNTS, "times", *SHARES), required=False, hint=True)
+# Kept as text, since it may turn out to be about something else. pandas names a size 0.
+COUNT = Column((*COUNTS, "times", "0", *SHARES), required=False, hint=True)
 WINS = Column(("wins", "won", "win"), read_count)
-GAMES = Column(("games", "played", "plays", "trials", "total"), read_count)
+GAMES = Column(("games", "played", "plays", "trials"), read_count)
 LOSSES = Column(("losses", "lost", "lose", "loss"), read_count)
+# Beside "won", a total could be the money spent.
+WINS_OF_TOTAL = replace(WINS, names=("wins",)), replace(GAMES, names=("total",))
+TALLIES = (WINS, GAMES), (WINS, LOSSES), WINS_OF_TOTAL
 LABELS = frozenset(["wins", "losses", "games", "games played", "win rate", "win %", "rate"])
 IF_LARGE = "give its counts of wins and games instead"
 
@@ -67,7 +77,7 @@ IF_LARGE = "give its counts of wins and games instead"
 def log_layout(column: str | None) -> Layout:
     if column is None:
         obvious = replace(RESULT, names=OBVIOUS)
-        forms = (RESULT, MOVES, COUNT), (WINS, GAMES), (WINS, LOSSES), (obvious, MOVES, COUNT)
+        forms = (RESULT, MOVES, COUNT), *TALLIES, (obvious, MOVES, COUNT)
         needs = "a log needs a header such as result,moves, or --column (column=) to name another"
         return Layout("log", "games", forms, needs, IF_LARGE, LABELS, bare=True)
     if not isinstance(column, str) or not (name := as_name(column)):

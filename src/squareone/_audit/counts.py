@@ -1,14 +1,16 @@
 """Recognizes a table whose rows are counts of games, and not single games."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .._errors import InputError, format_value
 from .._inputs.tables import Block, Column, describe_lines, is_numeric, warn
-from .columns import COUNT, GAMES, LOSSES, MOVES, SHARES, WINS, read_count
+from .columns import COUNT, LOSSES, MOVES, SHARES, TALLIES, read_count
 
 MOST_ROWS = 10_000  # a longer table of results is not one of counts
+NUMBER = re.compile(r"\d+(?:[.,]\d+)?%?")
 
 
 class Tally(NamedTuple):
@@ -26,7 +28,7 @@ def lines_of(blocks: Sequence[Block]) -> str:
 def are_counts(blocks: Sequence[Block]) -> bool:
     """Judges a table by its first blocks, and warns if it could be either."""
     header = blocks[0].header
-    if WINS in header.positions:
+    if header.form in TALLIES:
         return True
     results = _column(blocks, header.form[0])
     if COUNT not in header.positions:
@@ -49,10 +51,22 @@ def are_counts(blocks: Sequence[Block]) -> bool:
     return False
 
 
+def check_last_rows(blocks: Sequence[Block], wins: int, games: int) -> None:
+    """Warns if the last two games have, as their moves, the wins and the losses above them."""
+    results, moves = _column(blocks, blocks[0].header.form[0]), _column(blocks, MOVES)
+    last_two = set(zip(results[-2:], moves[-2:], strict=True))
+    if last_two == {(True, wins - 1), (False, games - wins - 1)}:
+        sheet, lines = blocks[0].sheet, [line for block in blocks for line in block.lines]
+        warn(
+            f"{sheet.name} {describe_lines(sheet.unit, *lines[-2:])}: read as games; if they are "
+            "the counts of those above, remove them"
+        )
+
+
 def read_counts(blocks: Sequence[Block]) -> Iterator[Tally]:
     header, sheet = blocks[0].header, blocks[0].sheet
     lines = [line for block in blocks for line in block.lines]
-    if WINS in header.positions:
+    if header.form in TALLIES:
         yield from _wins_and_losses(blocks, lines)
         return
     results, moves = _column(blocks, header.form[0]), _column(blocks, MOVES)
@@ -69,11 +83,10 @@ def read_counts(blocks: Sequence[Block]) -> Iterator[Tally]:
 
 
 def _wins_and_losses(blocks: Sequence[Block], lines: list[int]) -> Iterator[Tally]:
-    wins = _column(blocks, WINS)
-    if GAMES in blocks[0].header.positions:
-        losses = [games - won for games, won in zip(_column(blocks, GAMES), wins, strict=True)]
-    else:
-        losses = _column(blocks, LOSSES)
+    form = blocks[0].header.form
+    wins, losses = (_column(blocks, column) for column in form)
+    if LOSSES not in form:
+        losses = [games - won for games, won in zip(losses, wins, strict=True)]
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(zip(wins, losses, strict=True))]
     if len(steps) > 1 and (
         all(min(step) >= 0 < sum(step) for step in steps) or {*map(sum, steps)} == {1}
@@ -97,20 +110,20 @@ def _column(blocks: Sequence[Block], column: Column) -> list[Any]:
     ]
 
 
-def _other_columns(blocks: Sequence[Block]) -> list[list[str]]:
-    """Those that have a name, but were not asked for."""
+def _other_columns(blocks: Sequence[Block]) -> dict[int, list[str]]:
+    """Those that have a name, but were not asked for, by position."""
     header = blocks[0].header
     rows = [cells for block in blocks for cells in block.cells]
-    return [
-        [cells[position] if position < len(cells) else "" for cells in rows]
+    return {
+        position: [cells[position] if position < len(cells) else "" for cells in rows]
         for position, name in enumerate(header.names[: header.extent])
         if name and name not in COUNT.names and position not in header.positions.values()
-    ]
+    }
 
 
 def _has_other_numbers(blocks: Sequence[Block]) -> bool:
-    columns = _other_columns(blocks)
-    return any(all(map(str.isdecimal, each)) and not _is_numbering(each, 2) for each in columns)
+    columns = _other_columns(blocks).values()
+    return any(all(map(NUMBER.fullmatch, each)) and not _is_numbering(each, 2) for each in columns)
 
 
 def _is_numbering(cells: list[str], fewest: int) -> bool:
@@ -124,7 +137,12 @@ def _is_numbering(cells: list[str], fewest: int) -> bool:
 
 def _are_groups(blocks: Sequence[Block]) -> bool:
     """Whether each row is another kind of game, and not merely by a number or time of its own."""
-    kinds = [_column(blocks, blocks[0].header.form[0]), _column(blocks, MOVES)]
+    header = blocks[0].header
+    kinds = [_column(blocks, header.form[0]), _column(blocks, MOVES)]
     size = len(kinds[0])
-    kinds += [each for each in _other_columns(blocks) if len(set(each)) < size]
+    for position, cells in _other_columns(blocks).items():
+        if len(set(cells)) < size:
+            kinds.append(cells)
+        elif position < header.key:
+            return False
     return len(set(zip(*kinds, strict=True))) == size

@@ -1,14 +1,16 @@
 """Reads a log of promo games, keeping a byte a game."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain, compress, groupby
 
 from .._errors import InputError
 from .._inputs.tables import Block, read_table, warn
 from ..promo import Promo
 from . import counts
 from .columns import MOVES, log_layout
+
+NEGATE = bytes.maketrans(b"\0\1", b"\1\0")
 
 
 class Log:
@@ -35,7 +37,11 @@ class Log:
         self.wins += packed.count(1)
         self.games += len(packed)
         if moves := block.values.get(MOVES):
-            kinds = Counter(zip(results, moves, strict=True))
+            kinds = {
+                (won, move): games
+                for won, chosen in [(True, packed), (False, packed.translate(NEGATE))]
+                for move, games in Counter(compress(moves, chosen)).items()
+            }
             if impossible := {kind for kind in kinds if not self._add_endings(*kind, kinds[kind])}:
                 games = zip(block.lines, zip(results, moves, strict=True), strict=True)
                 self.impossible_lines += [line for line, kind in games if kind in impossible]
@@ -59,12 +65,7 @@ def read_log(source: object, promo: Promo, column: str | None = None) -> Log:
     """The games of a log. Counts stand in for them only if there are none."""
     log, summaries = Log(promo), []
     for _, blocks in groupby(read_table(source, log_layout(column)), lambda block: block.header):
-        start = _first_blocks(blocks)
-        if counts.are_counts(start):
-            summaries.append([*start, *blocks])  # noqa: B031 (these are the blocks that are left)
-        else:
-            for block in chain(start, blocks):
-                log.add_games(block)
+        summaries += _read_one_table(log, blocks)
 
     has_games = log.games > 0
     for summary in summaries:
@@ -80,9 +81,17 @@ def read_log(source: object, promo: Promo, column: str | None = None) -> Log:
     return log
 
 
-def _first_blocks(blocks: Iterator[Block]) -> list[Block]:
+def _read_one_table(log: Log, blocks: Iterator[Block]) -> list[list[Block]]:
+    """Adds the games under one header to the log, or returns the table if it holds counts."""
     first, rows = [], 0
     while rows <= counts.MOST_ROWS and (block := next(blocks, None)):
         first.append(block)
         rows += len(block.lines)
-    return first
+    if counts.are_counts(first):
+        return [[*first, *blocks]]
+    wins, games, last = log.wins, log.games, deque[Block](maxlen=2)
+    for block in chain(first, blocks):
+        log.add_games(block)
+        last.append(block)
+    counts.check_last_rows(last, log.wins - wins, log.games - games)
+    return []

@@ -14,20 +14,55 @@ from .summaries import may_have_labels
 Columns = Sequence[Sequence[str]]
 
 
-def read_in_bulk(judge: Judge, start: int, lines: list[Line]) -> Block | None:
-    """None if any of the lines might be other than a plain row or blank."""
-    header, end = judge.header, start + len(lines)
-    numbers: Sequence[int] = range(start, end)
-    last_blank = end - 1 if lines[-1] == "" else None
+def read_in_bulk(judge: Judge, start: int, lines: list[Line]) -> tuple[Block, int] | None:
+    """The rows and the line to go on from. None if any line might need judging."""
+    numbers: Sequence[int] = range(start, end := start + len(lines))
+    if start < judge.aside_until:
+        return None
+    if block := _read_rows(judge, numbers, lines):
+        return block, end
+    if isinstance(lines[0], str) and (joined := _join_notes(judge, start, lines)):
+        numbers, lines, end = joined
+        if block := _read_rows(judge, numbers, lines):
+            return block, end
+    return None
+
+
+def _join_notes(
+    judge: Judge, start: int, lines: list[Line]
+) -> tuple[list[int], list[Line], int] | None:
+    """Joins the lines of each quoted cell. None if there are none, or if they hold a row."""
+    header, numbers, rows, parts = judge.header, [], list[Line](), list[str]()
+    for number, line in enumerate(map(str, lines), start):
+        if parts and line.count(header.delimiter) >= header.key:
+            row = judge.rows.alone(number, header.delimiter)
+            if row and header.accepts(row.cells):
+                return None
+        parts.append(line)
+        if line.count('"') % 2 == (len(parts) > 1):
+            numbers.append(number + 1 - len(parts))
+            rows.append("\n".join(parts))
+            parts.clear()
+    whole = len(lines) - len(parts)
+    return (numbers, rows, start + whole) if 0 < len(rows) < len(lines) else None
+
+
+def _read_rows(judge: Judge, numbers: Sequence[int], lines: list[Line]) -> Block | None:
+    header = judge.header
     distinct = dict.fromkeys(lines)  # short rows repeat, and each is worked on only once
-    if "" in distinct:
-        del distinct[""]
-        numbers, lines = list(compress(numbers, lines)), list(filter(None, lines))
+    blanks = distinct.keys() & {"", header.delimiter * (len(header.names) - 1)}
+    last_blank = numbers[-1] if lines[-1] in blanks else None
+    if len(blanks) == len(distinct):
+        numbers, lines = [], []
+    elif blanks:
+        filled = [line not in blanks for line in lines]
+        numbers, lines = list(compress(numbers, filled)), list(compress(lines, filled))
+        distinct = dict.fromkeys(lines)
     values: dict[Column, list[Any]] = {}
     columns: Columns = []
     if lines:
         columns = judge.rows.columns(list(distinct), header.delimiter) or []
-        if start < judge.aside_until or not _are_plain(judge, columns):
+        if not _are_plain(judge, columns):
             return None
         try:
             for column, position in header.positions.items():

@@ -25,7 +25,9 @@ def first_header(rows: Rows, layout: Layout) -> Header | None:
     if not found:
         return _bare_column(rows, layout) if layout.bare and not rows.named else None
     widest = max(found, key=lambda header: sum(map(bool, header.names)))
-    return check_names(rows, next((each for each in found if each.shape), widest))
+    best = next((each for each in found if each.shape), widest)
+    # The same names further up start a table too, though none of its rows can be read.
+    return check_names(rows, next(each for each in found if each.names == best.names))
 
 
 def header_at(rows: Rows, line: int, layout: Layout, later: bool = False) -> Header | None:
@@ -139,4 +141,5 @@ def _bare_column(rows: Rows, layout: Layout) -> Header | None:
     if any(row.cells[1:]) or not header.accepts(row.cells):
         return None
     header = _fit(rows, replace(header, end=row.end), layout)
-    return None if header.is_odd(row.cells) else replace(header, end=row.line)
+    is_alike = header.accepts(row.cells) and not header.is_odd(row.cells)
+    return replace(header, end=row.line) if is_alike else None

@@ -10,7 +10,7 @@ from .headers import check_names, header_at
 from .layout import Header, Layout, RowError
 from .notes import Notes, describe_lines
 from .rows import Row, Rows
-from .summaries import has_total, is_comment, is_ruler, is_summary
+from .summaries import is_comment, is_ruler, is_summary, may_be_summary
 
 LONGEST_ASIDE = 20  # rows of a footer, or of the titles between two tables
 MOST_ODD = 20  # rows; any more show that the table has no one shape
@@ -110,7 +110,7 @@ class Judge:
         ):
             self.notes.add(reason, row.line, row.end)
             return False
-        if odd or has_total(cells, header):
+        if odd or may_be_summary(cells, header, self.layout):
             self.odd += 1
             self.notes.add(ODD, row.line, row.end)
         if any(cells[len(header.names) :]):
@@ -123,10 +123,15 @@ class Judge:
         header, key = self.header, self.header.key
         if any(map(is_numeric, cells)):
             return False
-        pairs = enumerate(zip(cells, header.names, strict=False))
-        same = {position for position, (cell, name) in pairs if name and as_name(cell) == name}
-        is_usual = header.form is self.layout.forms[0] and key not in same
-        return bool(same - {key}) or (odd and (header.is_numbered(cells) is False or not is_usual))
+        is_usual = header.form is self.layout.forms[0] and as_name(cells[key]) != header.names[key]
+        is_unlike = odd and (header.is_numbered(cells) is False or not is_usual)
+        return is_unlike or self._shares_a_name(cells)
+
+    def _shares_a_name(self, cells: list[str]) -> bool:
+        pairs = enumerate(zip(cells, self.header.names, strict=False))
+        return any(
+            at != self.header.key and as_name(cell) == name != "" for at, (cell, name) in pairs
+        )
 
     def _explain(self, row: Row, error: RowError) -> Row:
         """Passes over a line that is not a row, or raises its error."""
@@ -137,12 +142,21 @@ class Judge:
             return row
         is_remark = text.startswith("# ") and len(row.cells) != len(self.header.names)
         if not is_remark and self._turn(row, is_row=False):
-            return row._replace(end=max(self.header.end, row.line + 1))
+            return row._replace(end=max(self.header.end, row.end))
         reason = self._reason_to_leave(row, is_row=False) or self._aside(row)
         if not reason and not self._is_foreign(row):
             raise self._error(row.line, str(error))
+        if reason == SUMMARY:
+            row = self._with_figure(row)
         self.notes.add(reason or ASIDE, row.line, row.end)
         return row
+
+    def _with_figure(self, label: Row) -> Row:
+        """In a table of one column, a label such as Total has its figure on the next line."""
+        if len(self.header.names) > 1 or re.search(r"\d", self.rows.text(label.line)):
+            return label
+        below = self.rows.alone(label.end, self.header.delimiter)
+        return label._replace(end=below.end) if below and is_numeric(below.cells[0]) else label
 
     def _reason_to_leave(self, row: Row, is_row: bool) -> str | None:
         if not any(row.cells[: self.header.extent]):
@@ -188,7 +202,12 @@ class Judge:
         """Turns to a new table, if this line is its header."""
         old, names = self.header, [as_name(cell) for cell in row.cells]
         repeated = [*filter(None, names)] == [*filter(None, old.names)]
+        if names == old.names and self._goes_on(row.end):
+            return True
         new = None if self.rows.named else header_at(self.rows, row.line, self.layout, later=True)
+        if new and is_row and not self._shares_a_name(row.cells):
+            spelling = old.form[0].spelling(row.cells[old.key])
+            new = new if new.shape and new.shape.spelling != spelling else None
         if not new:
             return repeated and (not is_row or len(names) > 1)
         if not repeated and (is_row or not new.shape or self._is_glued(row)):
@@ -196,12 +215,21 @@ class Judge:
         self._start(check_names(self.rows, new))
         return True
 
+    def _goes_on(self, line: int) -> bool:
+        """Whether a repeated header changes nothing. Tables with hints are told apart."""
+        header, row = self.header, self.rows.quoted(line, self.header.delimiter)
+        if not row or not header.shape or any(column.hint for column in header.positions):
+            return False
+        return header.accepts(row.cells) and not header.is_odd(row.cells)
+
     def _is_glued(self, row: Row) -> bool:
         """Whether a header starts with a row, as when a joined file lacked its last line break."""
         column, shape, key = self.header.form[0], self.header.shape, self.header.key
         cell = row.cells[key] if key < len(row.cells) else ""
-        if not shape or any(as_name(cell) in each.names for each in self.header.form):
+        if not shape or not cell or any(as_name(cell) in each.names for each in self.header.form):
             return False
+        if column.accepts(cell):
+            return True
         starts = (cell[:end] for end in range(1, min(len(cell), 9) + 1))
         return any(column.accepts(s) and column.spelling(s) == shape.spelling for s in starts)
 

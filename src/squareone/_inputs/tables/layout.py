@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._errors import format_value
+from ..._format import format_count
 from .cells import DITTO, is_numeric
 from .rows import Rows
 
@@ -113,8 +114,8 @@ class Header:
         # With spaces between cells, an empty one cannot be seen, and would shift the others.
         if overflows or (self.delimiter == " " and len(cells) != width):
             raise RowError(
-                f"the row has {len(cells)} cells, but the header has {width}; "
-                f"put quotes around any cell that contains {self.delimiter!r}"
+                f"the row has {format_count(len(cells), 'cell')}, but the header has "
+                f"{width}; put quotes around any cell that contains {self.delimiter!r}"
             )
         return self.values(cells)
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import zip_longest
 
 from .cells import DITTO, clean
 
@@ -63,17 +64,33 @@ def split_quoted(text: str, below: Iterator[str], delimiter: str) -> tuple[list[
 
 
 def split_columns(lines: Sequence[str], delimiter: str) -> Sequence[Sequence[str]] | None:
-    """The uncleaned columns of lines that are rows of one width. None for any other lines."""
+    """The uncleaned columns of lines that are a row each. None if their quotes need judging."""
     text = f"{delimiter}\n{delimiter}".join(lines)
-    if '"' not in text and delimiter != " ":
+    if delimiter != " " and (plain := _without_quotes(text, delimiter)) is not None:
         # The line breaks stay as a column, which lines up only if the widths are equal.
-        cells, step = text.split(delimiter), lines[0].count(delimiter) + 2
+        cells, step = plain.split(delimiter), lines[0].count(delimiter) + 2
         breaks = cells[step - 1 :: step].count("\n")
-        if breaks != len(lines) - 1 or len(cells) != step * len(lines) - 1:
-            return None
-        return [cells[column::step] for column in range(step - 1)]
+        if breaks == len(lines) - 1 and len(cells) == step * len(lines) - 1:
+            return [cells[column::step] for column in range(step - 1)]
+        rows = [line.split(delimiter) for line in plain.split(f"{delimiter}\n{delimiter}")]
+        is_dense = max(map(len, rows)) * len(rows) < 4 * len(cells)
+        return list(zip_longest(*rows, fillvalue="")) if is_dense else None
     try:
+        lines = [line.rstrip(" ") for line in lines] if delimiter == " " else lines
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
         return list(zip(*rows, strict=True)) if len(rows) == len(lines) else None
     except (csv.Error, ValueError):
         return None
+
+
+def _without_quotes(text: str, delimiter: str) -> str | None:
+    """None unless every pair of quotes is around a whole cell that does not need them."""
+    parts = text.split('"')
+    if len(parts) == 1:
+        return text
+    inside = "".join(parts[1::2])
+    if len(parts) % 2 == 0 or delimiter in inside or "\n" in inside:
+        return None
+    opened = text.count(f'{delimiter}"') + text.startswith('"')
+    closed = text.count(f'"{delimiter}') + text.endswith('"')
+    return "".join(parts) if opened == closed == len(parts) // 2 else None

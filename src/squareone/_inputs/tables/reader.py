@@ -47,8 +47,8 @@ def _blocks(judge: Judge) -> Iterator[Block]:
     """Blocks grow while they are plain, and shrink around a line that needs judging."""
     rows, line, size = judge.rows, judge.header.end, FEWEST
     while lines := rows.take(line, size):
-        if block := read_in_bulk(judge, line, lines):
-            line, size = line + len(lines), min(2 * size, MOST)
+        if plain := read_in_bulk(judge, line, lines):
+            (block, line), size = plain, min(2 * size, MOST)
             yield from [block] if block.lines else []
         elif size > FEWEST:
             size = max(size // 4, FEWEST)

@@ -2,67 +2,76 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .cells import as_name, is_numeric
 from .layout import Header, Layout
 
 WORDS = "sum|mean|average|avg|median|count|min|max|std|all|overall|summary|summe|gesamt|somme|suma"
 LABEL = re.compile(rf"(?:{WORDS})(?: of .*|:.*)?|.*\b(?:sub)?total[es]?\b.*|\(?\d+ rows?\b.*")
+# Labels that are also the names of people, or the words of a note.
+DOUBTFUL = re.compile(r"min|max|all|count|suma|std|.+ total .+|total (?!wins|games|of).+")
 TOTAL = re.compile(r"(?:sub|grand)?[ -]?totals?|sum")
+SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 RULER = re.compile(r"[-=+:|,;\s]*")
 SEPARATOR = re.compile(r'[ "]*sep=.?[",;\s]*', re.IGNORECASE)
 
 
 def is_ruler(text: str) -> bool:
     """A line under a header, as in Markdown, or Excel's note of the delimiter."""
-    if "--" in text or "==" in text or "-|" in text:
+    if "---" in text or "===" in text or "-|" in text:
         return bool(RULER.fullmatch(text))
     return bool(SEPARATOR.fullmatch(text))
 
 
 def is_comment(cells: Sequence[str], header: Header, is_row: bool) -> bool:
     """`#7` is also a way to number rows, so it is a comment only among plainer numbers."""
-    if not cells[0].startswith(("#", "//")) or (header.key == 0 and cells[0][1:2].isupper()):
+    first = cells[0]
+    if not first.startswith(("#", "//")) or SPREADSHEET_ERROR.fullmatch(first):
         return False
-    return (
-        cells[0].startswith("# ")
-        or header.is_numbered(cells) is False
-        or (not is_row and not is_numeric(cells[0][1:]))
-    )
+    if first.startswith("# ") or header.is_numbered(cells) is False:
+        return True
+    return not is_row and not is_numeric(first[1:])
 
 
-def is_label(cell: str, layout: Layout) -> bool:
+@lru_cache(1024)
+def _is_label(cell: str, labels: frozenset[str]) -> bool:
     name = as_name(cell)
-    return name.partition(":")[0] in layout.labels or bool(LABEL.fullmatch(name))
+    return name.partition(":")[0] in labels or bool(LABEL.fullmatch(name))
+
+
+def may_be_summary(cells: Sequence[str], header: Header, layout: Layout) -> bool:
+    """Whether cells that make a row are all numbers, as those of a total are, and have a label."""
+    numbers = all(is_numeric(cells[position]) for position in header.required)
+    return numbers and _has_label(cells[: header.extent], layout)
 
 
 def is_summary(cells: Sequence[str], header: Header, layout: Layout, is_row: bool) -> bool:
-    """Whether a label marks these cells as a total or the like.
-
-    Cells that make a row stay one unless they are all numbers, as those of a total are.
-    """
-    if is_row and not all(is_numeric(cells[position]) for position in header.required):
+    """Whether a label marks these cells as a total or the like, beyond fair doubt."""
+    own = cells[: header.extent]
+    if not (may_be_summary(cells, header, layout) if is_row else _has_label(own, layout)):
         return False
-    own = [(position, cell) for position, cell in enumerate(cells[: header.extent]) if cell]
-    if own and is_label(own[0][1], layout):
+    names = [as_name(cell) for cell in own if cell]
+    if _is_label(names[0], layout.labels):
+        return not (is_row and DOUBTFUL.fullmatch(names[0])) or header.is_odd(cells)
+    # In a row that has its number, a bare Total may name a shop or a note.
+    plain = {"total", "sum"} if header.is_numbered(cells) else set()
+    return any(map(TOTAL.fullmatch, set(names) - plain))
+
+
+def _has_label(cells: Sequence[str], layout: Layout) -> bool:
+    if _is_label(next(filter(None, cells), ""), layout.labels):
         return True
-    names = {as_name(cell) for _, cell in own}
-    if header.is_numbered(cells):
-        names -= {"total", "sum"}  # in a row that has its number, they may name a shop or a note
-    return any(map(TOTAL.fullmatch, names))
-
-
-def has_total(cells: Sequence[str], header: Header) -> bool:
-    """Whether a row that is no summary by `is_summary` may be one all the same."""
-    return all(is_numeric(cells[position]) for position in header.required) and any(
-        TOTAL.fullmatch(as_name(cell)) for cell in cells[: header.extent]
-    )
+    text = " ".join(cells).lower()
+    return ("total" in text or "sum" in text) and any(map(TOTAL.fullmatch, map(as_name, cells)))
 
 
 def may_have_labels(column: Sequence[str], layout: Layout) -> bool:
     """A quick test, which is true of every column that has a label in it."""
     text = "\n".join(column).lower().replace("_", " ")
-    if "total" in text or " row" in text:
+    if text == text.upper():  # it has no letters
+        return False
+    if "total" in text or (" row" in text and re.search(r"\d +row", text)):
         return True
     words = "|".join([WORDS, *(re.escape(label.split()[0]) for label in sorted(layout.labels))])
     return any(word in text for word in words.split("|")) and bool(
