@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from .._format import format_chance, format_count, format_percent
+from .._format import format_chance, format_count, format_percent, format_setting
 from .._inputs.numbers import check_chance
 from ..promo import Promo
 from .options import INTEGER, Options, deck_options, option, with_options
@@ -15,6 +15,7 @@ from .summary import unless_too_much
 
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
+@option("--column", metavar="NAME", help="The log's column of results, if not obvious.")
 @option("--wins", type=INTEGER, help="Games won, if there is no log.")
 @option("--games", type=INTEGER, help="Games played, if there is no log.")
 @option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
@@ -25,6 +26,7 @@ from .summary import unless_too_much
 def audit(
     options: Options,
     log: str | None,
+    column: str | None,
     wins: int | None,
     games: int | None,
     claimed: str | None,
@@ -35,12 +37,15 @@ def audit(
     """Is the promo rigged? Weigh games against the claimed chance.
 
     LOG.csv (or - for standard input) has a `result` column of win/lose, yes/no, true/false or 1/0.
-    With a `moves` column too, the endings are tested against the deck.
+    With a `moves` column too, the endings are tested against the deck. It may also be .gz, .xlsx or
+    .ods, or hold counts in place of games.
     """
     from .._audit import audit  # loads SciPy
 
     file = sys.stdin.buffer if log == "-" else log
-    result = audit(wins, games, claimed, log=file, promo=deck, confidence=options.confidence)
+    result = audit(
+        wins, games, claimed, log=file, column=column, promo=deck, confidence=options.confidence
+    )
     shortfall = check_chance("actual", actual or result.claimed / 2)
     needed = unless_too_much(lambda: result.games_needed(actual or shortfall, power), bool(actual))
     names = "wins", "games", "confidence", "p_value", "interval", "e_value", "threshold"
@@ -61,7 +66,7 @@ def audit(
         print(f"{record}, against a claimed chance of {data['claimed']}")
         print_paragraph(
             f"Chance of so few wins or fewer (p-value): {format_cell(result.p_value, 5)}\n"
-            f"True chance, {format_percent(result.confidence)} interval: "
+            f"True chance, {format_setting(result.confidence)} interval: "
             f"{format_cell(low, 4)} to {format_cell(high, 4)}\n"
             f"Evidence against the claim (e-value): {format_cell(result.e_value, 4)}, "
             f"suspicious from {format_cell(result.threshold, 4)}"
