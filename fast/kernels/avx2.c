@@ -26,8 +26,8 @@ INLINE u32s load_pieces(const void *const at[PIECES]) {
 }
 INLINE f64s widen(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }
 INLINE u8s look_up8(u8s table, u8s index) { return (u8s)_mm256_shuffle_epi8(M(table), M(index)); }
-INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
-    if (size > LANES) return (u32s)_mm256_i32gather_epi32((const int *)table, M(index), 4);
+enum { SMALL_TABLE = LANES };
+INLINE u32s look_up32(const uint32_t *table, u32s index) {
     return (u32s)_mm256_permutevar8x32_epi32(M(load32(table)), M(index));
 }
 INLINE u32s least32(u32s a, u32s b) { return (u32s)_mm256_min_epu32(M(a), M(b)); }

@@ -36,8 +36,8 @@ INLINE u32s load_pieces(const void *const at[PIECES]) {
 }
 INLINE f64s widen(const float *from) { return _mm512_cvtps_pd(_mm256_loadu_ps(from)); }
 INLINE u8s look_up8(u8s table, u8s index) { return (u8s)_mm512_shuffle_epi8(M(table), M(index)); }
-INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
-    if (size > 2 * LANES) return (u32s)_mm512_i32gather_epi32(M(index), table, 4);
+enum { SMALL_TABLE = 2 * LANES };
+INLINE u32s look_up32(const uint32_t *table, u32s index) {
     return (u32s)_mm512_permutex2var_epi32(M(load32(table)), M(index), M(load32(table + LANES)));
 }
 INLINE mask32 below32(u32s a, u32s b) { return _mm512_cmplt_epu32_mask(M(a), M(b)); }

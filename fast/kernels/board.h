@@ -1,20 +1,47 @@
 /* The rules of Back to Square 1, for simulation.h. The state is the square, and `rules` has for
  * each square the highest word that moves on. */
 
-/* From this many turns between setbacks, scanning one game beats a gather for each turn. */
-enum { LONG_ATTEMPT = 24 };
+/* From these many turns between setbacks, and in a game, scanning one game beats a crowd. */
+enum { LONG_ATTEMPT = 32, LONG_GAME = 32 * GROUP_LANES };
+
+/* out[i] = table[index + i]. A load for each lane is quicker than four gathers. */
+INLINE void look_up_four(const uint32_t *table, u32s index, u32s out[4]) {
+    uint32_t places[LANES];
+    store32(places, index);
+    __asm__("" : "+m"(places)); /* keeps the compiler from extracting them, which is slower */
+    u32s rows[4];
+    UNROLL for (int i = 0; i < 4; i++) {
+        const void *at[PIECES];
+        UNROLL for (int piece = 0; piece < PIECES; piece++) at[piece] = table + places[4 * piece + i];
+        rows[i] = load_pieces(at);
+    }
+    transpose(rows, out);
+}
+
+/* On a long board, a block needs only the next four squares, and the first ones after a setback. */
+INLINE void board_turns(const Game *game, u32s words[GROUP][4], Lanes *lanes, int is_short) {
+    UNROLL for (int v = 0; v < GROUP; v++) {
+        u32s square = lanes->state[v], used = lanes->used[v], highest[4];
+        if (!is_short) look_up_four(game->rules, square, highest);
+        UNROLL for (int turn = 0; turn < 4; turn++) {
+            if (is_short) highest[turn] = look_up32(game->rules, square);
+            const mask32 going = lanes_in_play(game, square);
+            const mask32 setback = below32(highest[turn], words[v][turn]);
+            square = pick32(going & setback, all32(0), square);
+            square = pick32(going, square + 1, square);
+            used = pick32(going, used + 1, used);
+            UNROLL for (int later = turn + 1; later < 4 && !is_short; later++)
+                highest[later] = pick32(setback, all32(game->rules[later - turn]), highest[later]);
+        }
+        lanes->state[v] = square;
+        lanes->used[v] = used;
+    }
+}
 
 INLINE void board_crowd(const Game *game, const void *tables, u32s words[GROUP][4], uint64_t done,
                         uint32_t draws, Lanes *lanes) {
-    u32s *square = lanes->state, *used = lanes->used;
-    UNROLL for (int turn = 0; turn < 4; turn++)
-        UNROLL for (int v = 0; v < GROUP; v++) {
-            mask32 going = lanes_in_play(game, square[v]);
-            u32s highest = look_up32(game->rules, game->playing + 2, square[v]);
-            u32s next = pick32(below32(highest, words[v][turn]), all32(1), square[v] + 1);
-            square[v] = pick32(going, next, square[v]);
-            used[v] = pick32(going, used[v] + 1, used[v]);
-        }
+    if (game->playing + 2 <= SMALL_TABLE) board_turns(game, words, lanes, 1);
+    else board_turns(game, words, lanes, 0);
 }
 
 /* Supposes that every turn moves on, and looks for the first word that says otherwise. */
@@ -44,10 +71,16 @@ static size_t board_solo(const Game *game, const uint32_t *words, uint64_t done,
 
 static void simulate_board(const Game *game, Run *run) {
     double reach = 1, attempt = 0;
-    for (size_t square = 1; square <= game->playing && reach > 0.01 && attempt < LONG_ATTEMPT;) {
+    uint32_t period = 0; /* divides the length of every attempt that fails */
+    for (uint32_t square = 1; square <= game->playing && reach > 1e-9; square++) {
         attempt += reach;
-        reach *= game->rules[square++] * 0x1p-32;
+        reach *= (game->rules[square] + 1.0) * 0x1p-32;
+        for (uint32_t other = square, rest; period != 1 && game->rules[square] < UINT32_MAX && other;)
+            rest = period % other, period = other, other = rest;
+        if (attempt >= LONG_ATTEMPT && attempt >= LONG_GAME * reach) {
+            simulate(game, run, (Rules){4, board_solo});
+            return;
+        }
     }
-    if (attempt >= LONG_ATTEMPT) simulate(game, run, (Rules){4, board_solo});
-    else simulate(game, run, (Rules){4, board_solo, board_crowd});
+    simulate(game, run, (Rules){4, board_solo, board_crowd, .mean_blocks = attempt / reach / 4, .period = period});
 }

@@ -80,7 +80,7 @@ typedef struct { u8s money, ahead, bets, nibble; mask8 going; } Walkers;
 INLINE void bet_by_bet(Walkers *w, const Game *game, mask8 chosen, u8s nibble, uint32_t bets) {
     UNROLL for (uint32_t bet = 0; bet < 4; bet++) {
         if (bet == bets) break;
-        mask8 betting = chosen & below8(w->money - 1, all8(game->playing));
+        mask8 betting = chosen & below8(w->money - 1, all8(smaller(game->playing, UINT8_MAX)));
         u8s change = pick8(below8(all8(0), nibble & all8(1 << bet)), all8(1), all8(-1));
         w->money = pick8(betting, w->money + change, w->money);
         w->bets = pick8(betting, w->bets + 1, w->bets);
@@ -104,7 +104,15 @@ INLINE void take_leap(Walkers *w, const Game *game, const Leap *leaps, u8s nibbl
 INLINE void fair_crowd(const Game *game, const void *leaps, u32s words[GROUP][4], uint64_t done,
                        uint32_t draws, Lanes *lanes) {
     u32s *money = lanes->state, *used = lanes->used;
-    const u8s start = (u8s)(money[0] | money[1] << 8 | money[2] << 16 | money[3] << 24);
+    /* A block cannot feel an end that is over 128 away, so a wider game is played as one with a
+     * goal of 256, from as far from its nearer end as the real one, or else from the middle. */
+    const int wide = game->playing > UINT8_MAX - 1;
+    u32s place[GROUP];
+    UNROLL for (int v = 0; v < GROUP; v++) {
+        const u32s half = all32(128), to_goal = all32(game->playing + 1) - money[v];
+        place[v] = wide ? least32(money[v], half) + half - least32(to_goal, half) : money[v];
+    }
+    const u8s start = (u8s)(place[0] | place[1] << 8 | place[2] << 16 | place[3] << 24);
     Walkers w = {.money = start, .ahead = start, .going = below8(all8(0), start)};
     for (uint32_t word = 0, bet = 0; bet < draws; word++) {
         u32s bytes[4];
@@ -117,7 +125,12 @@ INLINE void fair_crowd(const Game *game, const void *leaps, u32s words[GROUP][4]
     }
     bet_by_bet(&w, game, ~w.going, w.nibble, 4);
     UNROLL for (int v = 0; v < GROUP; v++) {
-        money[v] = (u32s)w.money >> 8 * v & 255;
+        u32s end = (u32s)w.money >> 8 * v & 255;
+        if (wide) { /* 0 and 256 are the same byte. From the middle, the first bet tells which. */
+            const mask32 high = below32(all32(128), place[v] + (words[v][0] & 1));
+            end = pick32(high & below32(end, all32(1)), all32(256), end);
+        }
+        money[v] += end - place[v];
         used[v] = (u32s)w.bets >> 8 * v & 255;
     }
 }
@@ -162,11 +175,9 @@ static size_t biased_solo(const Game *game, const uint32_t *words, uint64_t done
 }
 
 static void simulate_gambler(const Game *game, Run *run) {
-    const uint64_t goal = game->playing + 1;
+    const int goal = smaller(game->playing + 1, 256);
     if (!game->rules[IS_FAIR]) {
         simulate(game, run, (Rules){4, biased_solo, biased_crowd});
-    } else if (goal > UINT8_MAX) {
-        simulate(game, run, (Rules){128, fair_solo});
     } else {
         Leap leaps[] = {tabulate_leap(goal, 4), tabulate_leap(goal, game->max_draws % 4)};
         simulate(game, run, (Rules){128, fair_solo, fair_crowd, leaps});

@@ -33,7 +33,8 @@ INLINE u8s look_up8(u8s table, u8s index) {
 #else
 #define NO_LOOK_UP8
 #endif
-INLINE u32s look_up32(const uint32_t *table, size_t size, u32s index) {
+enum { SMALL_TABLE = 0 }; /* no instruction does it, so it has no advantage */
+INLINE u32s look_up32(const uint32_t *table, u32s index) {
     return (u32s){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 INLINE u32s least32(u32s a, u32s b) { return pick32(below32(a, b), a, b); }

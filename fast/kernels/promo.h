@@ -29,9 +29,19 @@ static size_t promo_solo(const Game *game, const uint32_t *words, uint64_t done,
                          size_t end, Position *position) {
     const uint64_t red_cards = game->rules[RED_CARDS], prizes = game->rules[PRIZES];
     uint64_t now = position->state;
-    for (; at < end && in_play(game, now); at++) {
-        uint64_t card = words[at] * (game->rules[CELLS] - done - at) >> 32;
-        now = card < red_cards ? 0 : now + (card < red_cards + prizes + 1 - now);
+    while (at < end && in_play(game, now)) {
+        const uint64_t left = game->rules[CELLS] - done - at, not_blank = red_cards + prizes + 1 - now;
+        const uint64_t card = words[at++] * left >> 32;
+        now = card < red_cards ? 0 : now + (card < not_blank);
+        if (card < not_blank || left < 4 * GROUP_LANES * not_blank) continue;
+        /* Blanks are most of the deck. Skip the words that would be one even with half of it. */
+        const u32s bound = all32(((not_blank << 33) + left - 1) / left);
+        const size_t last = smaller(end, at + left / 2 - GROUP_LANES);
+        for (uint64_t found = 0; at < last && !found;) {
+            UNROLL for (int i = 0; i < GROUP_LANES; i += LANES)
+                found |= (uint64_t)bits(below32(load32(words + at + i), bound)) << i;
+            at = smaller(end, at + (found ? __builtin_ctzll(found) : GROUP_LANES));
+        }
     }
     position->state = now;
     return at;

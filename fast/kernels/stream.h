@@ -49,11 +49,40 @@ static void draw_across_trials(const RoundKeys *keys, uint64_t block, const uint
     }
 }
 
+/* One block of a trial in each lane of a group: `block`, and every `stride`-th after it. */
+static void draw_across_stretches(const RoundKeys *keys, uint64_t trial, uint64_t block,
+                                  uint32_t stride, u32s (*restrict words)[4]) {
+    u32s offset;
+    for (int lane = 0; lane < LANES; lane++) offset[lane] = lane;
+    offset *= stride;
+    for (int first = 0; first < GROUP; first += PARALLEL) {
+        u32s counters[PARALLEL][4];
+        UNROLL for (int v = 0; v < PARALLEL; v++, offset += LANES * stride) {
+            const u32s low = offset + (uint32_t)block, high = all32(block >> 32);
+            counters[v][0] = low;
+            counters[v][1] = pick32(below32(low, offset), high + 1, high);
+            counters[v][2] = all32(trial);
+            counters[v][3] = all32(trial >> 32);
+        }
+        philox(keys, counters, words + first);
+    }
+}
+
+/* Within each 16 bytes, lane j of out[i] becomes lane i of in[j]. */
+INLINE void transpose(const u32s in[4], u32s out[4]) {
+    const u32s a = zip_low(in[0], in[2]), b = zip_low(in[1], in[3]);
+    const u32s c = zip_high(in[0], in[2]), d = zip_high(in[1], in[3]);
+    out[0] = zip_low(a, b);
+    out[1] = zip_high(a, b);
+    out[2] = zip_low(c, d);
+    out[3] = zip_high(c, d);
+}
+
 /* Consecutive blocks of one trial, in reading order. `block` and `blocks` are multiples of
  * GROUP_LANES, so the counter never carries within a vector. */
 static void draw_along_trial(const RoundKeys *keys, uint64_t trial, uint64_t block, size_t blocks,
                              uint32_t *out) {
-    u32s order; /* deals the blocks to the lanes so that the zips below leave them in order */
+    u32s order; /* deals the blocks to the lanes so that transposing leaves them in order */
     for (int lane = 0; lane < LANES; lane++) order[lane] = lane % 4 * (LANES / 4) + lane / 4;
     for (; blocks; blocks -= PARALLEL * LANES, block += PARALLEL * LANES) {
         u32s words[PARALLEL][4];
@@ -65,13 +94,9 @@ static void draw_along_trial(const RoundKeys *keys, uint64_t trial, uint64_t blo
         }
         philox(keys, words, words);
         UNROLL for (int v = 0; v < PARALLEL; v++, out += 4 * LANES) {
-            u32s *w = words[v];
-            u32s a = zip_low(w[0], w[2]), b = zip_low(w[1], w[3]);
-            u32s c = zip_high(w[0], w[2]), d = zip_high(w[1], w[3]);
-            store32(out, zip_low(a, b));
-            store32(out + LANES, zip_high(a, b));
-            store32(out + 2 * LANES, zip_low(c, d));
-            store32(out + 3 * LANES, zip_high(c, d));
+            u32s in_order[4];
+            transpose(words[v], in_order);
+            UNROLL for (int i = 0; i < 4; i++) store32(out + i * LANES, in_order[i]);
         }
     }
 }

@@ -10,7 +10,7 @@
  *   widen(floats)             DOUBLES floats from memory, as doubles
  *   look_up8(table, index)    table[index], for 16 entries repeated across the vector;
  *                             or the path defines NO_LOOK_UP8
- *   look_up32(table, size, index)
+ *   look_up32(table, index)   table[index], for up to SMALL_TABLE entries
  *   below32, below8           unsigned a < b, as a mask that takes & and ~
  *   pick32, pick8             mask ? a : b
  *   least32, most32           unsigned minimum and maximum
