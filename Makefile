@@ -10,8 +10,8 @@ COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernel
 DEV := $(VENV)/with-dev $(VENV)/built
 BENCH := $(VENV)/with-bench $(VENV)/built
 
-.PHONY: run test test-quick lint test-wheel test-cases test-checked test-long mutate fuzz cross vectors \
-        bench bench-scaling bench-check bench-baseline bench-history clean
+.PHONY: run test test-quick lint test-wheel test-cases test-checked test-avx512 test-long mutate \
+        fuzz cross vectors bench bench-scaling bench-check bench-baseline bench-history clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
@@ -52,6 +52,15 @@ test-checked: $(DEV)
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	    ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 \
 	    $(PYTEST) --capture=sys -m 'not programs and not heavy'
+
+# The tests of the AVX-512 path on a CPU without it. Needs SIMDe's headers (libsimde-dev).
+test-avx512: $(DEV)
+	rm -rf build/emulated && mkdir -p build/emulated
+	cp -a setup.py pyproject.toml README.md LICENSE src reference fast build/emulated
+	cd build/emulated && CFLAGS="-O1 -w -Wno-psabi -DEMULATE_AVX512 -I$(CURDIR)/tools/emulated" \
+	    python setup.py -q build_ext --inplace --force
+	PYTHONPATH=$(CURDIR)/build/emulated/src SQUAREONE_SIMD=avx512 $(PYTEST) -q -m 'not programs' \
+	    $(foreach name,board contest gambler simulation stream turns,tests/test_$(name).py)
 
 test-long: $(DEV)
 	$(PYTEST) -m hypothesis --hypothesis-profile long --hypothesis-show-statistics

@@ -31,7 +31,6 @@ for variable in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED"):
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
 DIRECTIVES |= {"auto_pickle": False, "autotestdict": False}  # neither is used
-DIRECTIVES |= {"initializedcheck": CHECKED, "cpow": True}
 
 
 def extension(source: Path) -> Extension:

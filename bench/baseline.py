@@ -1,10 +1,10 @@
 """The committed ratios to a peer, by vector path and CPU. They move far less than times do."""
 
 import json
+import statistics
 from pathlib import Path
 
-from bench.race import FAST
-from bench.table import cpu
+from bench.table import cpu, ratio
 from squareone._cli.saving import write_file
 from squareone.fast import simd
 
@@ -13,10 +13,12 @@ SLOWDOWN = 1.5  # well above the noise, and well below 2
 
 
 def ratios(results):
+    """The worst point is a job's figure. The median shows a slowdown that spares that point."""
     return {
-        f"{name} / {job.peers[0]}": float(f"{seconds[job.peers[0]] / seconds[FAST]:.3g}")
-        for name, (job, seconds) in results.items()
-        if FAST in seconds and job.peers[0] in seconds
+        f"{name}, {which}": float(f"{pick(ratio(seconds) for _, seconds in points):.3g}")
+        for name, (_, points) in results.items()
+        for which, pick in {"worst": min, "median": statistics.median}.items()
+        if which == "worst" or len(points) > 2
     }
 
 
@@ -31,14 +33,19 @@ def save(results):
 
 
 def expected():
-    """This CPU's own ratios or, as CPUs differ by over 2x, the least that any other has."""
-    by_cpu = load().get(simd.current(), {})
+    """This CPU's own ratios or, as CPUs differ by over 2x, the least that any other has.
+
+    A path with no entry is held to the next narrower one.
+    """
+    paths = load()
+    by_cpu = paths.get(simd.current(), {})
     if cpu() in by_cpu:
         return by_cpu[cpu()], "its own baseline"
+    narrower = simd.available()[simd.available().index(simd.current()) :]
     least = {}
-    for stored in by_cpu.values():
-        for job, ratio in stored.items():
-            least[job] = min(ratio, least.get(job, ratio))
+    for stored in next((paths[path] for path in narrower if path in paths), {}).values():
+        for job, before in stored.items():
+            least[job] = min(before, least.get(job, before))
     return least, "the least of other CPUs (make bench-baseline gives it a sharper one)"
 
 

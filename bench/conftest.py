@@ -1,22 +1,18 @@
 """Collects the times, prints the table, and keeps the baseline."""
 
+from pathlib import Path
+
 import pytest
 
-from bench import baseline, table
+from bench import baseline, picture, table
+from squareone._cli.saving import write_file
 
 RESULTS = {}
+BUILD = Path(__file__).parent.parent / "build"
 
 
 def pytest_addoption(parser):
     parser.addoption("--baseline", choices=["check", "save"], help="use bench/ratios.json")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_configure(config):
-    config.option.benchmark_quiet = True  # its own tables would bury ours
-    config.option.benchmark_min_rounds = 2
-    config.option.benchmark_max_time = "0.2"
-    config.option.benchmark_min_time = "0.0005"
 
 
 @pytest.fixture
@@ -32,5 +28,8 @@ def pytest_sessionfinish(session):
         baseline.save(RESULTS)
     elif mode == "check" and not baseline.holds(RESULTS):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
-    elif not mode and RESULTS:
+    if RESULTS:
+        BUILD.mkdir(exist_ok=True)
+        write_file(BUILD / "points.txt", "\n".join(table.details(RESULTS)).encode())
+        picture.draw(RESULTS, BUILD / "speed.png")
         print(f"\n{table.render(RESULTS)}")

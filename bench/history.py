@@ -1,5 +1,6 @@
 """Draws each job's ratio through the git log of the baseline: python -m bench.history FILE."""
 
+import io
 import json
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from matplotlib.figure import Figure
+
+from squareone._cli.saving import write_file
 
 
 def git(*arguments):
@@ -25,6 +28,7 @@ def main(picture):
                 for job, ratio in ratios.items():
                     jobs[job][f"{path}, {cpu}"][index] = ratio
 
+    jobs = {job: jobs[job] for job in ratios if job.endswith("worst")}  # those of the last commit
     rows = -(-len(jobs) // 4)
     figure = Figure(figsize=(14, 2.8 * rows), layout="constrained")
     figure.suptitle("Times faster than the peer, by commit")
@@ -37,7 +41,8 @@ def main(picture):
         ax.set_ylim(0, 1.15 * max(max(ratios.values()) for ratios in machines.values()))
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     Path(picture).parent.mkdir(exist_ok=True)
-    figure.savefig(picture)
+    figure.savefig(drawn := io.BytesIO(), format="png")
+    write_file(Path(picture), drawn.getvalue())
     print(f"wrote {picture}")
 
 

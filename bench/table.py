@@ -4,7 +4,7 @@ import platform
 import re
 from pathlib import Path
 
-from bench.race import FAST, LIMIT, REFERENCE, THREADS
+from bench.race import FAST, LIMIT, PEER, PLAIN
 from squareone._inputs.threads import thread_count
 from squareone.fast import simd
 
@@ -16,46 +16,69 @@ def cpu():
     return f"{name[1]} (family {family[1]})" if name and family else platform.machine()
 
 
-def duration(seconds):
-    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]
-    size, unit = next((pair for pair in units if seconds >= pair[0]), units[-1])
-    return f"{times(seconds / size)[:-1]} {unit}"
-
-
 def times(ratio):
-    return f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
+    return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.2g}x" if ratio < 1 else f"{ratio:.1f}x"
 
 
-def verdict(who, wanted, seconds):
-    if who not in seconds:
-        return f"{who} missing"
-    ratio = seconds[who] / seconds[FAST]
-    if who == THREADS:
-        text, ratio = f"threads {times(1 / ratio)} ({wanted:g})", 1 / ratio
-    elif wanted < 1:
-        text = f"within {times(1 / ratio)} of {who} ({1 / wanted:g})"
-    else:
-        text = f"{times(ratio)} {who} ({wanted:g})"
-    return text if ratio >= wanted else f"**{text} missed**"
+def ratio(seconds, who=PEER):
+    return seconds[who] / seconds[FAST]
 
 
-def row(job, seconds):
-    ours = [duration(seconds[who]) if who in seconds else "" for who in (REFERENCE, FAST, THREADS)]
-    present = sorted((who for who in job.peers if who in seconds), key=seconds.get)
-    peers = [f"{who} {duration(seconds[who])}" for who in present]
-    peers += [f"{who} missing" for who in job.peers if who not in seconds]
-    ratio = times(seconds[present[0]] / seconds[FAST]) if present else ""
-    limit = duration(seconds[LIMIT]) if LIMIT in seconds else ""
-    targets = "; ".join(verdict(who, wanted, seconds) for who, wanted in job.targets.items())
-    return [job.name, *ours, ", ".join(peers), ratio, limit, targets]
+def against_tuned(seconds):
+    """Against the quickest peer at this point."""
+    return min(ratio(seconds, who) for who in seconds if who not in (FAST, LIMIT))
+
+
+def span(ratios):
+    return " to ".join(dict.fromkeys(map(times, (min(ratios), max(ratios))))) if ratios else ""
+
+
+def target(job):
+    """On this vector path, and whom it is against. The portable path need only not lose."""
+    if job.target and simd.current() == "portable" and job.peer.startswith(("Numba", "a Numba")):
+        return min(job.target, 1), PLAIN
+    return job.target and job.target / (2 if job.halved and simd.current() == "avx2" else 1), PEER
+
+
+def misses(job, points):
+    wanted, who = target(job)
+    return [
+        point
+        for point, seconds in points
+        if wanted
+        and ratio(seconds, who if who in seconds else PEER) < wanted
+        and not (job.near_limit and seconds[FAST] <= job.near_limit * seconds[LIMIT])
+    ]
+
+
+def row(job, points):
+    timings = [seconds for _, seconds in points]
+    worst, _ = min(points, key=lambda pair: ratio(pair[1]))
+    verdict = times(wanted) if (wanted := target(job)[0]) else ""
+    if missed := misses(job, points):
+        verdict = f"**{verdict}, missed at {len(missed)} of {len(points)}**"
+    return [
+        job.name,
+        job.peer,
+        span([*map(ratio, timings)]),
+        verdict,
+        span([ratio(seconds, PLAIN) for seconds in timings if PLAIN in seconds]),
+        span([against_tuned(seconds) for seconds in timings if len(seconds) > 2]),
+        worst.label,
+    ]
 
 
 def render(results):
-    heading = ["job", "reference", "fast", "all threads", "peers, best first", "ratio", "limit"]
-    rows = [[*heading, "measured (target)"]]
-    rows += [row(job, seconds) for job, seconds in results.values() if FAST in seconds]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    lines = [f"| {' | '.join(map(str.ljust, cells, widths))} |" for cells in rows]
+    heading = ["job", "peer", "times faster", "target", "plain", "tuned", "worst point"]
+    rows = [heading, ["---"] * len(heading), *(row(*result) for result in results.values())]
     machine = f"{cpu()}, vector path {simd.current()}, {thread_count(None)} threads"
-    return "\n".join([machine, "", *lines])
+    return "\n".join([machine, "", *(f"| {' | '.join(cells)} |" for cells in rows)])
+
+
+def details(results):
+    """A line for each point."""
+    for job, points in results.values():
+        for point, seconds in points:
+            others = (f"{who} {ratio(seconds, who):.2f}" for who in seconds if who != FAST)
+            flag = "MISSED " * (point in misses(job, points))
+            yield f"{flag}{job.name}: {point.label}: {seconds[FAST]:.3g} s; {', '.join(others)}"

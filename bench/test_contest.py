@@ -1,17 +1,18 @@
 """Integer processes, from start to exit."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bench.race import FAST, REFERENCE, Entry, Job, race
+from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, race
 
 PEERS = Path(__file__).with_name("peers")
 SCRATCH = tempfile.TemporaryDirectory()
@@ -45,44 +46,58 @@ def build(*command):
     run(command)
 
 
-def solver(command, cases=5000, compile=None):
-    if compile:
-        build(*compile)
+def solvers(cases):
+    build("c++", "-O3", "-std=c++17", PEERS / "solve.cpp", "-o", "solve")
+    commands = {FAST: [SQUAREONE, "solve"], PEER: ["./solve"]}
+    if shutil.which("javac") and cases <= 500:
+        build("javac", "-d", ".", PEERS / "Solve.java")
+        commands[PLAIN] = ["java", "Solve"]
     path, answers = contest(cases)
-    return Entry(
-        lambda: run(command, path),
-        lambda output: [*map(int, output.split())] == answers,
-        lambda _: cases / 5000,
-    )
+    return {
+        who: Entry(
+            partial(run, command, path), lambda output: [*map(int, output.split())] == answers
+        )
+        for who, command in commands.items()
+    }
 
 
-def interpreter(code):
-    command = [sys.executable, "-c", f"{code}; print(__name__)"]
-    return Entry(lambda: run(command), lambda output: output.split() == [b"__main__"])
+def small(command, shown):
+    scipy = [sys.executable, "-c", "import scipy.special; print(scipy.special.__name__)"]
+    return {
+        FAST: Entry(
+            partial(run, [SQUAREONE, *command.split()]), lambda output: shown.encode() in output
+        ),
+        PEER: Entry(partial(run, scipy), lambda output: b"scipy.special" in output),
+    }
 
+
+SMALL = {
+    "audit --wins 0 --games 15": "0.013363",
+    f"audit {PEERS.parent.parent}/examples/promo-log.csv": "too few wins",
+    "board 0.99x999 --at 1e5 --trials 9": "2293094",
+    "gambler 5 25 1000 --seed 1": "215 wins",
+    "promo --trials 1000 --seed 1": "276 wins",
+    "stock --prizes 166000": "166,821",
+    "sweep --stake 5..20 --goal 25 --trials 10000": "from 20% to 80%",
+    "coprime 20 --count": "255",
+}
 
 test_speed = race(
     Job(
-        "solve 5,000 boards (45 MB)",
-        {
-            REFERENCE: lambda: solver([SQUAREONE, "solve", "--backend", "reference"], cases=250),
-            FAST: lambda: solver([SQUAREONE, "solve"]),
-            "C++": lambda: solver(
-                ["./solve"],
-                compile=["c++", "-O3", "-std=c++17", PEERS / "solve.cpp", "-o", "solve"],
-            ),
-            "Java": lambda: solver(
-                ["java", "Solve"], compile=["javac", "-d", ".", PEERS / "Solve.java"]
-            ),
-        },
-        {"C++": 1.5, "Java": 80},
+        "solve, as a process",
+        "C++ with from_chars",
+        None,
+        [Point(f"{cases:,} boards", partial(solvers, cases)) for cases in (500, 5000)],
     ),
     Job(
-        "start Python and import",  # the target is at most 20 ms more
-        {FAST: lambda: interpreter("import squareone"), "bare Python": lambda: interpreter("pass")},
-        {},
+        "small commands",
+        "importing scipy.special",
+        1 / 1.3,
+        [
+            Point(re.sub(r"\S*/", "", command), partial(small, command, shown))
+            for command, shown in SMALL.items()
+        ],
     ),
-    laps=10,  # whole processes are the noisiest
 )
 
 

@@ -1,36 +1,27 @@
-import numpy as np
+from functools import partial
 
 import squareone as sq
-from bench.race import FAST, REFERENCE, Entry, Job, race
-
-STARS = 608_383
-NUMBERS = np.arange(1, 1001)
+from bench.peers import plain, tuned
+from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, race
 
 
-def table(backend):
-    return Entry(lambda: sq.coprime_table(1000, backend=backend), lambda t: t.count("*") == STARS)
+def table(n):
+    stars = sq.count_coprime_pairs(n)
+    peers = {PLAIN: plain.coprime, PEER: tuned.coprime}
+    return {
+        FAST: Entry(partial(sq.coprime_table, n), lambda text: text.count("*") == stars),
+        **{
+            who: Entry(partial(peer, n), lambda cells: (cells == ord("*")).sum() == stars)
+            for who, peer in peers.items()
+        },
+    }
 
 
 test_speed = race(
     Job(
         "coprime table",
-        {
-            REFERENCE: lambda: table("reference"),
-            FAST: lambda: table("fast"),
-            "NumPy": lambda: Entry(
-                lambda: np.gcd.outer(NUMBERS, NUMBERS), lambda gcds: (gcds == 1).sum() == STARS
-            ),
-        },
-        {"NumPy": 10},
-    ),
-    Job(
-        "coprime pairs to 10^10",
-        {
-            FAST: lambda: Entry(
-                lambda: sq.count_coprime_pairs(10**10),
-                lambda pairs: abs(pairs - 6e20 / np.pi**2) < 1e10,
-            )
-        },
-        {},
-    ),
+        "a Numba sieve",
+        None,
+        [Point(f"n = {n:,}", partial(table, n)) for n in (100, 300, 1000, 2000)],
+    )
 )

@@ -1,69 +1,131 @@
-import math
-from functools import cache
+"""The distribution of a board's turns, on a new board each time, and the gambler's odds."""
+
+from functools import partial
 
 import numpy as np
+import pytest
 
 import squareone as sq
-from bench.race import FAST, REFERENCE, Entry, Job, near, race, storm
+from bench.peers import plain, tuned
+from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, near, race
 
-PROBABILITIES = [0.99] * 999
-FIRST = "cdf at turn 100,000"
-
-
-def numpy_steps(turns=100_000):
-    p = np.array(PROBABILITIES)
-    q, law, over = 1 - p, np.eye(1, 1000)[0], 0.0
-    for _ in range(turns - 1):
-        back = law[:-1] @ q
-        law[1:] = law[:-1] * p
-        law[0] = back
-        over += law[-1]
-    return over
+TURNS = 100_000
 
 
-stepped = cache(numpy_steps)
+def chances(count, least):
+    return np.random.default_rng(1).uniform(least, 1, count)
 
 
-def cdf(turn, backend="fast"):
-    """On a new board each time, so that nothing is cached."""
-    return sq.Board(PROBABILITIES).cdf(turn, backend=backend)
+def every_turn(board):
+    right = near(plain.cdf(board, TURNS))
+    return {
+        FAST: Entry(lambda: sq.Board(board).cdf(range(TURNS + 1)), right),
+        PLAIN: Entry(lambda: plain.cdf(board, TURNS), right),
+        PEER: Entry(lambda: tuned.cdf(board, TURNS), right),
+    }
 
 
-def far(name, call, expected):
-    """The tail is geometric, so two stepped points say what a far one should be."""
+def last_turn(board):
+    right = near(plain.cdf(board, TURNS)[-1])
+    return {
+        FAST: Entry(lambda: sq.Board(board).cdf(TURNS), right),
+        PLAIN: Entry(lambda: plain.cdf(board, TURNS)[-1], right),
+        PEER: Entry(lambda: tuned.cdf(board, TURNS)[-1], right),
+    }
 
-    def entry():
-        rate = math.log((1 - stepped(50_000)) / (1 - stepped())) / 50_000
-        return Entry(call, near(expected(1 - stepped(), rate), 1e-6))
 
-    first = {FIRST: lambda: Entry(lambda: cdf(100_000), near(stepped()))}
-    return Job(name, {FAST: entry, **first}, {FIRST: 1 / 5})
+def by_storm(board):
+    pytest.importorskip("stormpy", minversion="2.0")
+    from bench.peers import storm
 
+    ask = storm.ask(storm.board(board.tolist()), f'P=? [F<={TURNS - 1} "goal"]')
+    ours = last_turn(board)[FAST]
+    return {FAST: ours, PEER: Entry(ask, ours.is_right)}
+
+
+def quantiles(board):
+    def entry(levels):
+        def is_right(turns):
+            before, by = (sq.Board(board).cdf(turns - back) for back in (1, 0))
+            return np.all((before < levels * (1 + 1e-9)) & (levels < by * (1 + 1e-9)))
+
+        return Entry(lambda: sq.Board(board).quantile(levels), is_right)
+
+    return {FAST: entry(np.random.default_rng(2).uniform(0, 0.999, 3000)), PEER: entry(0.99)}
+
+
+def numpy_steps(stake, goal, bets):
+    money = np.zeros(goal + 1)
+    money[stake] = 1
+    for _ in range(bets):
+        moving = 0.5 * money[1:-1]
+        money[1:-1] = 0
+        money[2:] += moving
+        money[:-2] += moving
+    return money[goal]
+
+
+def limited_odds(stake, goal, bets):
+    right = near(numpy_steps(stake, goal, bets))
+    return {
+        FAST: Entry(lambda: sq.Gambler(stake, goal, max_bets=bets).odds().win, right),
+        PEER: Entry(lambda: numpy_steps(stake, goal, bets), right),
+    }
+
+
+def boards(prepare, shapes):
+    return [
+        Point(
+            f"{count} chances from {least}",
+            partial(prepare, chances(count, least)),
+            count,
+            f"hardness {round(count * (1 - least), 2):g}",
+        )
+        for count, least in shapes
+    ]
+
+
+def of_hardness(counts):
+    """A clear run has a chance of about e^(-hardness / 2)."""
+    return [(count, round(1 - hardness / count, 6)) for count in counts for hardness in (0.1, 1, 5)]
+
+
+SHORT = [*of_hardness([6, 9, 15]), (9, 0.05)]
+LONG = [*of_hardness([999]), (999, 0.99), (999, 0.9)]
+STEPS = "a Numba step loop"
 
 test_speed = race(
+    Job("cdf of every turn, about 10 squares", STEPS, 1, boards(every_turn, SHORT)),
     Job(
-        FIRST,
-        {
-            # Its time is in proportion to the turns past the second thousand.
-            REFERENCE: lambda: Entry(
-                lambda: cdf(4500, "reference"), near(stepped(4500)), lambda _: 3000 / 98_500
-            ),
-            FAST: lambda: Entry(lambda: cdf(100_000), near(stepped())),
-            "NumPy": lambda: Entry(numpy_steps, near(cdf(100_000))),
-            "stormpy": lambda: Entry(
-                storm().ask(storm().board(PROBABILITIES), 'P=? [F<=99999 "goal"]'), near(stepped())
-            ),
-        },
-        {"NumPy": 50},
+        "cdf of every turn, 30 to 500 squares",
+        STEPS,
+        None,
+        boards(every_turn, of_hardness([30, 64, 65, 200, 513])),
     ),
-    far(
-        "cdf at turn 10,000,000",
-        lambda: cdf(10**7),
-        lambda left, rate: 1 - left * math.exp(-rate * (10**7 - 100_000)),
+    Job("cdf of every turn, 1,000 squares", STEPS, 3, boards(every_turn, LONG)),
+    Job(
+        "cdf of turn 100,000 alone",
+        STEPS,
+        None,
+        [point._replace(series="") for point in boards(last_turn, LONG)],
     ),
-    far(
-        "quantile 0.999999",
-        lambda: sq.Board(PROBABILITIES).quantile(0.999999),
-        lambda left, rate: 100_000 + math.log(left / 1e-6) / rate,
+    Job("the same against a model checker", "Storm", None, boards(by_storm, LONG[3:4])),
+    Job(
+        "3,000 quantiles",
+        "one quantile",
+        0.2,
+        [
+            point._replace(series="")
+            for point in boards(quantiles, [(2, 0.2), *SHORT[3:], (99, 0.9), *LONG])
+        ],
+    ),
+    Job(
+        "a gambler's odds with a bet limit",
+        "NumPy steps",
+        None,
+        [
+            Point(f"{rules[0]} to {rules[1]} in {rules[2]:,} bets", partial(limited_odds, *rules))
+            for rules in [(5, 25, 100), (30, 70, 1224), (30, 70, 1225), (500, 1000, 10_000)]
+        ],
     ),
 )

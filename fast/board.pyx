@@ -1,25 +1,29 @@
-"""Back to Square 1: the variance, rounding and simulation. means.pyx and turns.pyx have the rest."""
+"""Back to Square 1: variance, rounding and simulation. means.pyx and turns.pyx have the rest."""
 
 from cpython.array cimport array, clone
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
-from .chances cimport complements
+from .chances cimport complement, complements
 
 from . import stream
 from .means import expected_turns, means_by_row, quick_means  # no-cython-lint
 from .simulation import Walk
 from .turns import cdf, pmf, quantiles  # no-cython-lint
 
+cdef array WORDS = array("I")
+
 
 def variance(probabilities):
-    cdef array floats = probabilities.floats, failures = complements(probabilities)
-    cdef double tries, q, mean = 0, total = 0
+    cdef array floats = probabilities.floats
+    cdef array failures = complements(probabilities) if probabilities.others else None
+    cdef double p, q, tries, mean = 0, total = 0
     cdef Py_ssize_t square
     if probabilities.least < 1e-160:  # the variance is at least q / p^2
         return INFINITY
     for square in range(len(floats)):
-        tries, q = 1 / floats.data.as_doubles[square], failures.data.as_doubles[square]
+        p = floats.data.as_doubles[square]
+        tries, q = 1 / p, complement(p) if failures is None else failures.data.as_doubles[square]
         mean = mean * tries + tries
         total = total * tries + (mean * q * mean if q else 0)
     return total
@@ -44,7 +48,7 @@ def rounded_turns(probabilities):
 def walk(probabilities):
     """The reference's `play`, for the kernels."""
     cdef array resolved = stream.resolve(probabilities)
-    cdef array highest = clone(array("I"), len(resolved) + 1, True)
+    cdef array highest = clone(WORDS, len(resolved) + 1, True)
     cdef Py_ssize_t i
     for i in range(len(resolved)):
         highest.data.as_uints[i + 1] = <int64_t>(resolved.data.as_doubles[i] * 4294967296.0) - 1

@@ -1,5 +1,6 @@
 """The mean number of turns, of a board or a batch. kernels/mean.h says why its route is right."""
 
+from cpython.array cimport array
 from cpython.buffer cimport (
     PyBUF_FORMAT, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_CheckBuffer,
     PyObject_GetBuffer,
@@ -19,11 +20,9 @@ cdef enum:
     WORTH_THE_GIL = 16384  # letting go of it costs more than the means of fewer squares
 
 
-def expected_turns(const double[::1] probabilities):
+def expected_turns(array probabilities not None):
     """Mean turns to reach the last square."""
-    if probabilities.shape[0] == 0:
-        return 1.0
-    return kernels().expected_turns(&probabilities[0], probabilities.shape[0])
+    return kernels().expected_turns(probabilities.data.as_doubles, len(probabilities))
 
 
 cdef object mean_of_list(probabilities):

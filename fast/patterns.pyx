@@ -3,7 +3,7 @@
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
 from libc.math cimport cbrt
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from array import array
@@ -16,30 +16,41 @@ cdef void blank_multiples(char *cells, Py_ssize_t n, Py_ssize_t prime) noexcept:
         column += prime
 
 
+cdef uint32_t least_factor(uint32_t number, uint32_t factor) noexcept:
+    """From `factor` up."""
+    while factor * factor <= number and number % factor:
+        factor += 1 + (factor > 2)
+    return factor if factor * factor <= number else number
+
+
 def coprime_lines(Py_ssize_t n, rows):
-    """A row starts full of stars, and each of its prime factors blanks its own multiples."""
+    """A row is the row of one of its divisors, with the multiples of its other primes blanked."""
     cdef Py_ssize_t width = max(2, len(str(n))), length = width + 2 * n + 2
-    cdef Py_ssize_t row, rest, factor, place
+    cdef Py_ssize_t row, rest, place, first = rows.start, divisor
+    cdef uint32_t prime
     cdef bytes stars = b" " * (width + 1) + b"* " * n + b"\n"
     text = PyUnicode_New(length * len(rows), 127)
     cdef char *line = <char *>PyUnicode_DATA(text)
-    for row in rows:
-        memcpy(line, <const char *>stars, length)
+    for row in range(first, first + len(rows)):
+        # Dividing out the largest prime leaves the fewest cells to blank, if that row is at hand.
+        rest, prime = row, 2
+        while rest > 1:
+            prime = least_factor(rest, prime)
+            rest //= prime
+        divisor = row // prime if row // prime >= max(first, 2) else 1
+        memcpy(line, line - (row - divisor) * length if divisor > 1 else <char *>stars, length)
         for place in range(n if row == 0 else 0):
             line[width + 1 + 2 * place] = c"0" + (place + 1) % 10
         rest, place = row, width - 1
         while rest:
             line[place] = c"0" + rest % 10
             rest, place = rest // 10, place - 1
-        rest, factor = row, 2
+        rest, prime = row // divisor, 2
         while rest > 1:
-            if factor * factor > rest:
-                factor = rest
-            if rest % factor == 0:
-                blank_multiples(line + width + 1, n, factor)
-            while rest % factor == 0:
-                rest //= factor
-            factor += 1
+            prime = least_factor(rest, prime)
+            rest //= prime
+            if rest % prime and divisor % prime:
+                blank_multiples(line + width + 1, n, prime)
         line += length
     return text
 

@@ -1,6 +1,7 @@
 """The bridge from Python to the simulation kernels, for any game."""
 
 cimport cython
+from cpython.array cimport array
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
 from cpython.ref cimport Py_INCREF
@@ -46,7 +47,7 @@ cdef int should_stop(void *context) noexcept nogil:
 
 
 cdef object to_int(Uint128 value):
-    return int(value.high) << 64 | int(value.low)
+    return int(value.high) << 64 | int(value.low) if value.high else int(value.low)
 
 
 cdef class Walk:
@@ -60,17 +61,17 @@ cdef class Walk:
     cdef int64_t offset
 
     def __cinit__(
-        self, bytes name, const uint32_t[::1] rules, start, playing, *,
+        self, bytes name, array rules not None, start, playing, *,
         endings=3, max_draws=None, opening=0, offset=0,
     ):
         while strcmp(kernels().games[self.number].name, name):
             self.number += 1
             if kernels().games[self.number].name == NULL:
                 raise LookupError(f"kernels/all.h has no game named {name}")
-        cdef void *padded = PyMem_Calloc(rules.shape[0] + PADDING, sizeof(uint32_t))
+        cdef void *padded = PyMem_Calloc(len(rules) + PADDING, sizeof(uint32_t))
         if padded == NULL:
             raise MemoryError
-        self.game.rules = <uint32_t *>memcpy(padded, &rules[0], rules.shape[0] * sizeof(uint32_t))
+        self.game.rules = <uint32_t *>memcpy(padded, rules.data.as_uints, len(rules) * 4)
         self.game.start, self.game.playing, self.game.endings = start, playing, endings
         self.game.max_draws = UINT64_MAX if max_draws is None else max_draws
         self.game.opening, self.offset = opening, offset

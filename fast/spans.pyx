@@ -151,11 +151,12 @@ cdef class Renewal:
         cdef Doubles visits = Doubles(slots)
         cdef Py_ssize_t first = 0
         cdef double *now
+        cdef const double *setback = self.setback.at
         self.charge(<double>slots * (self.k + PADDING))
         with nogil:
             while first < slots:
                 now = arrivals.at + first
-                kernels().convolve(visits.at, first, self.setback.at, self.k + 1, first, now, PADDING)
+                kernels().convolve(visits.at, first, setback, self.k + 1, first, now, PADDING)
                 kernels().convolve(
                     now, PADDING, self.response.at, PADDING, 0, visits.at + first, PADDING
                 )
@@ -177,7 +178,9 @@ cdef class Renewal:
         memcpy(pending, arrivals.at + slots, self.k * sizeof(double))
         cdef Doubles visits = self.visit(arrivals, slots)
         with nogil:
-            kernels().convolve(visits.at, slots, self.setback.at, self.k + 1, slots, pending, self.k)
+            kernels().convolve(
+                visits.at, slots, self.setback.at, self.k + 1, slots, pending, self.k
+            )
         for i in range(slots):
             played += visits.at[i]
         for i in range(self.k):

@@ -1,9 +1,8 @@
 """The random stream."""
 
-from cpython.array cimport array
+from cpython.array cimport array, clone
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from .chances cimport new_doubles
 from .simd cimport PADDING, kernels
 
 
@@ -23,7 +22,7 @@ def resolve(chances):
 
     A decimal lies on the same side of a half as its float, unless the float is that very half.
     """
-    cdef array floats = chances.floats, resolved = new_doubles(len(floats))
+    cdef array floats = chances.floats, resolved = clone(floats, len(floats), False)
     cdef Py_ssize_t index
     cdef double halves
     unsure = [*chances.others]
@@ -45,13 +44,3 @@ def _blocks(uint64_t seed, uint64_t trial, uint64_t first_block, size_t blocks):
     with nogil:
         kernels().words(seed, trial, first_block - skipped, made, &out[0])
     return out.base[4 * skipped:4 * (skipped + blocks)]
-
-
-def _generate(size_t blocks):
-    """Makes blocks, and keeps only the last. The benchmarks take this as a simulation's limit."""
-    cdef uint32_t[4 * 512 + 16] memory
-    cdef uint32_t *aligned = &memory[-<size_t>&memory[0] % 64 // 4]
-    cdef size_t part
-    for part in range(blocks // 512):
-        kernels().words(1, 0, part * 512, 512, aligned)
-    return tuple([word for word in aligned[4 * 511:4 * 512]])

@@ -5,11 +5,11 @@ that, so that a span of m slots is followed by slot m.
 """
 
 cimport cython
-from libc.math cimport INFINITY, ceil, exp, expm1, ldexp, log, log1p
-from cpython.array cimport array
+from cpython.array cimport array, clone
+from libc.math cimport ceil, exp, expm1, ldexp, log, log1p
 from libc.stdint cimport int64_t
 
-from .chances cimport complements
+from .chances cimport HALF, rank, ranks_of, smaller_tail
 from .spans cimport Doubles, Renewal, Span, Window
 
 from bisect import bisect_left
@@ -19,7 +19,18 @@ cdef enum Kind:
 
 cdef enum:
     UNITS_PER_WINDOW = 8  # more would let errors add up, and fewer would spend longer on joins
+    NO_OFFSET = -1_000_000  # an offset is above -k
     STRETCH = 256  # slots of the tail that share one exponential
+
+
+cdef struct Places:
+    int64_t *at
+    Py_ssize_t count
+
+
+cdef struct Line:  # the chance i slots on is start + slope * factors[i]
+    double start, slope
+    const double *factors
 
 
 @cython.internal
@@ -30,31 +41,25 @@ cdef class Tail:
     cdef Renewal board
     cdef Doubles stay, leave
     cdef Py_ssize_t size
-    cdef double first, finished, unfinished
 
     def __init__(self, Renewal board, Py_ssize_t questions):
         cdef Py_ssize_t i
         self.board, self.size = board, STRETCH if questions > 2 * STRETCH else 1
-        self.stay, self.leave, self.first = Doubles(self.size), Doubles(self.size), -INFINITY
+        self.stay, self.leave = Doubles(self.size), Doubles(self.size)
         for i in range(self.size + 1):
             self.stay.at[i], self.leave.at[i] = exp(board.decay(i)), -expm1(board.decay(i))
 
-    cdef inline double chance(self, Kind kind, double slot) noexcept:
-        """Of increasing slots, counted from the start of the tail."""
-        if slot - self.first >= self.size:
-            self.move_to(slot)
-        cdef Py_ssize_t i = <Py_ssize_t>(slot - self.first)
-        if kind == ON:
-            return self.unfinished * self.stay.at[i] * self.board.hazard
-        cdef double after = self.unfinished * self.stay.at[i + 1]
-        if kind == AFTER:
-            return after
-        return 1 - after if after < 0.5 else self.finished + self.unfinished * self.leave.at[i + 1]
-
-    cdef void move_to(self, double slot) noexcept:
+    cdef Line line(self, Kind kind, double slot) noexcept:
+        """For `size` slots from this one, counted from the start of the tail."""
         cdef double decay = self.board.decay(slot), unfinished = self.board.tail.unfinished
-        self.first, self.unfinished = slot, unfinished * exp(decay)
-        self.finished = self.board.tail.finished - unfinished * expm1(decay)
+        cdef double left = unfinished * exp(decay)
+        if kind == ON:
+            return Line(0, left * self.board.hazard, self.stay.at)
+        if kind == AFTER:
+            return Line(0, left, self.stay.at + 1)
+        if left < 0.5:  # of the two chances, the smaller has the digits
+            return Line(1, -left, self.stay.at + 1)
+        return Line(self.board.tail.finished - unfinished * expm1(decay), left, self.leave.at + 1)
 
 
 cdef inline const double *column(Window window, Kind kind) noexcept:
@@ -63,7 +68,7 @@ cdef inline const double *column(Window window, Kind kind) noexcept:
 
 cdef inline int64_t slot_of(Renewal board, int64_t turn) noexcept:
     turn -= board.squares
-    return (turn if board.period == 1 else turn // board.period) + board.k - 1
+    return (turn // board.period if board.period > 1 else turn) + board.k - 1  # seldom divides
 
 
 cdef object slot_of_any(Renewal board, turn):
@@ -88,8 +93,14 @@ cdef void fill_near(Renewal board, Kind kind, const int64_t[::1] turns, double[:
             out[i] = chances[slot_of(board, turns[i]) - first]
         i = end
     cdef Tail tail = Tail(board, count - i) if i < count else None
+    cdef int64_t slot, size = tail.size if i < count else 0
+    cdef Line line = Line(0, 0, NULL)
+    first = -size
     for i in range(i, count):
-        out[i] = tail.chance(kind, slot_of(board, turns[i]) - tail_slot)
+        slot = slot_of(board, turns[i])
+        if slot - first >= size:
+            first, line = slot, tail.line(kind, slot - tail_slot)
+        out[i] = line.start + line.slope * line.factors[slot - first]
     for i in range(count if kind == ON and board.period > 1 else 0):
         out[i] *= (turns[i] - board.squares) % board.period == 0
 
@@ -100,7 +111,9 @@ cdef double far_chance(Renewal board, Kind kind, turn) except -1:
     if kind == ON and (turn - board.squares) % board.period:
         return 0
     if board.tail is not None and slot >= board.tail_slot:
-        return Tail(board, 1).chance(kind, slot - board.tail_slot)
+        tail = Tail(board, 1)
+        line = tail.line(kind, slot - board.tail_slot)
+        return line.start + line.slope * line.factors[0]
     units, rest = divmod(slot, board.unit)
     window = board.window(units, rest + 1)
     return column(window, kind)[<Py_ssize_t>rest]
@@ -126,9 +139,10 @@ cdef object chances_at(probabilities, turns, Kind kind, double most_work):
     fill_near(board, kind, turns[begun:near].astype(np.int64, copy=False), out[begun:near])
     for i in range(near, count):
         out[i] = far_chance(board, kind, turns[i])
-    for i in range(1, count if kind != ON else 0):  # rounding must not turn them back
-        if (out[i] < out[i - 1] if kind == BY else out[i] > out[i - 1]):
-            out[i] = out[i - 1]
+    cdef double sign = 1 if kind == BY else -1, furthest = -1
+    for i in range(count if kind != ON else 0):  # rounding must not turn them back
+        furthest = max(furthest, sign * out[i])
+        out[i] = sign * furthest
     return found
 
 
@@ -142,54 +156,77 @@ def cdf(probabilities, turns, *, most_work):
     return chances_at(probabilities, turns, BY, most_work)
 
 
-cdef inline bint reaches(double finished, double unfinished, double level) noexcept nogil:
-    """A level is the chance to have finished, or if that is the larger, minus the other chance.
-
-    Either way it is the smaller of the two, which has the digits.
-    """
-    return (finished if level > 0 else -unfinished) >= level
-
-
-cdef inline bint is_lower(double level, double other) noexcept nogil:
-    return level < other if (level > 0) == (other > 0) else level > 0
-
-
-cdef inline bint span_reaches(Span span, double level) noexcept:
-    return reaches(span.finished, span.unfinished, level)
-
-
-cdef inline Py_ssize_t first_to_reach(Window window, double level) noexcept:
-    """Or the window's last slot."""
-    cdef const double *chances = window.by.at if level > 0 else window.after.at
-    cdef double sign = 1 if level > 0 else -1
-    cdef Py_ssize_t first = 0, size = window.slots
+cdef inline Py_ssize_t first_to_reach(int64_t *ranks, Py_ssize_t size, int64_t level) noexcept:
+    """Or the last."""
+    cdef Py_ssize_t first = 0, half
     while size > 1:
-        first += (sign * chances[first + size // 2 - 1] < level) * (size // 2)
-        size -= size // 2
+        half = size >> 1
+        first = first + half if ranks[first + half - 1] < level else first
+        size -= half
     return first
 
 
-cdef double slots_into_tail(Renewal board, double level) noexcept:
+cdef double slots_into_tail(Renewal board, int64_t level) noexcept:
     cdef double decay
-    if level > 0:
-        decay = log1p((board.tail.finished - level) / board.tail.unfinished)
+    if level <= HALF:
+        decay = log1p((board.tail.finished - smaller_tail(level)) / board.tail.unfinished)
     else:
-        decay = log(-level / board.tail.unfinished)
+        decay = log(smaller_tail(level) / board.tail.unfinished)
     decay /= -board.rate * board.clear_run
-    return max(ceil(ldexp(decay, -board.clear_run_exponent) if board.clear_run_exponent else decay) - 1, 0)
+    if board.clear_run_exponent:
+        decay = ldexp(decay, -board.clear_run_exponent)
+    return max(ceil(decay) - 1, 0)
 
 
 cdef object turn_of(Renewal board, slot):
     return board.squares + max(slot - board.k + 1, 0) * board.period
 
 
-cdef object units_short_of(Renewal board, double level):
+cdef inline int64_t span_rank(Span span) noexcept:
+    return rank(span.finished, span.unfinished)
+
+
+cdef object units_short_of(Renewal board, int64_t level):
     """The most whole units that do not reach the level."""
     units = 0
     for power in range(len(board.doublings) - 2, -1, -1):
-        if not span_reaches(board.span_of(units + (int(1) << int(power))), level):
+        if span_rank(board.span_of(units + (int(1) << int(power)))) < level:
             units += int(1) << int(power)
     return units
+
+
+cdef void search_windows(Renewal board, const int64_t *level, Places waiting, int64_t *out, huge):
+    """Puts each window where the lowest level left is reached, and answers all that it can."""
+    cdef Py_ssize_t i, j, place, count
+    cdef int64_t lowest, last, offset
+    cdef Window window
+    cdef int64_t *ranks
+    while waiting.count:
+        lowest = level[waiting.at[0]]
+        for j in range(waiting.count):
+            lowest = min(lowest, level[waiting.at[j]])
+        units = units_short_of(board, lowest)
+        size = (int(1) << int(len(board.doublings) - 1)) - units
+        size = min(size, UNITS_PER_WINDOW if waiting.count > 4 else 1)
+        window = board.window(units, size * board.unit)
+        ranks = <int64_t *>window.on.at  # which is not needed here
+        for j in range(window.slots):
+            ranks[j] = rank(window.by.at[j], window.after.at[j])
+        last = max(ranks[window.slots - 1], lowest)
+        first_slot = units * board.unit
+        offset = first_slot - board.k + 1 if first_slot * board.period < 2**61 else NO_OFFSET
+        board.charge(20 * waiting.count)
+        count, waiting.count = waiting.count, 0
+        for place in range(count):
+            i = waiting.at[place]
+            if level[i] > last:
+                waiting.at[waiting.count], waiting.count = i, waiting.count + 1
+                continue
+            j = first_to_reach(ranks, window.slots, level[i])
+            if offset == NO_OFFSET:
+                huge[i] = turn_of(board, first_slot + j)
+            else:
+                out[i] = board.squares + (offset + j) * board.period
 
 
 def quantiles(probabilities, levels, *, double slack, most_work):
@@ -200,60 +237,37 @@ def quantiles(probabilities, levels, *, double slack, most_work):
     import numpy as np
 
     cdef Renewal board = Renewal(probabilities, most_work)
-    cdef array floats = levels.floats, eased = complements(levels)
-    cdef Py_ssize_t i, j, count = len(floats), waiting = 0
-    cdef double *level = eased.data.as_doubles
-    cdef double slot, first_turn, lowest, highest = 0
+    cdef array ranks = ranks_of(levels, False, slack), places = clone(ranks, len(ranks), False)
+    cdef const int64_t *level = <int64_t *>ranks.data.as_voidptr
+    cdef Places waiting = Places(<int64_t *>places.data.as_voidptr, 0)
+    cdef Py_ssize_t i, count = len(ranks)
+    cdef int64_t highest = 0
+    cdef double slots, mean = board.mean / board.times_clear_run(1)
     found, huge = np.full(count, board.squares, np.int64), {}
-    cdef int64_t[::1] out = found, unanswered = np.empty(count, np.int64)
+    cdef int64_t[::1] out = found
     for i in range(count):
-        slot = floats.data.as_doubles[i]
-        level[i] = slot * (1 - slack) if slot <= 0.5 else -level[i] * (1 + slack)
-        highest = level[i] if level[i] and (not highest or is_lower(highest, level[i])) else highest
+        highest = max(highest, level[i])
     if not highest:
         return found
 
-    slot = board.mean / board.times_clear_run(1)
-    board.plan(slot * (-log1p(-highest) if highest > 0 else -log(-highest)), count * (slot < board.mixing))
-    cdef Span longest = board.extend()
-    while board.tail is None and not span_reaches(longest, highest):
-        longest = board.extend()
-    first_turn = turn_of(board, board.tail_slot or 0)
+    slots = log1p(-smaller_tail(highest)) if highest <= HALF else log(smaller_tail(highest))
+    board.plan(-mean * slots, count * (mean < board.mixing))
+    cdef int64_t reached = span_rank(board.extend())
+    while board.tail is None and reached < highest:
+        reached = span_rank(board.extend())
+    tail_turn = turn_of(board, board.tail_slot or 0)
+    cdef double first_turn = tail_turn
     for i in range(count):
-        if level[i] and span_reaches(longest, level[i]):
-            unanswered[waiting], waiting = i, waiting + 1
+        if level[i] > reached:
+            slots = slots_into_tail(board, level[i])
+            if first_turn + slots * board.period < 9e15:
+                out[i] = <int64_t>(first_turn + slots * board.period)
+            else:
+                huge[i] = tail_turn + int(slots * board.period)
         elif level[i]:
-            slot = slots_into_tail(board, level[i])
-            if first_turn + slot * board.period < 9e15:
-                out[i] = <int64_t>(first_turn + slot * board.period)
-            else:
-                huge[i] = turn_of(board, board.tail_slot + int(slot))
-
-    # Each window is put where the lowest level left is reached, and answers all that it can.
-    cdef Window window
-    cdef int64_t offset
-    while waiting:
-        lowest = level[unanswered[0]]
-        for j in range(waiting):
-            lowest = level[unanswered[j]] if is_lower(level[unanswered[j]], lowest) else lowest
-        units = units_short_of(board, lowest)
-        size = min(UNITS_PER_WINDOW if waiting > 4 else 1, (int(1) << int(len(board.doublings) - 1)) - units)
-        window = board.window(units, size * board.unit)
-        board.charge(20 * waiting)
-        offset = units * board.unit - board.k + 1 if units * board.unit * board.period < 2**61 else -2**62
-        count, waiting = waiting, 0
-        for j in range(count):
-            i = unanswered[j]
-            if level[i] != lowest and not reaches(
-                window.by.at[window.slots - 1], window.after.at[window.slots - 1], level[i]
-            ):
-                unanswered[waiting], waiting = i, waiting + 1
-            elif offset > -2**62:
-                out[i] = board.squares + (offset + first_to_reach(window, level[i])) * board.period
-            else:
-                huge[i] = turn_of(board, units * board.unit + first_to_reach(window, level[i]))
-    if huge and max(huge.values()) >= 2**63:
-        found = found.astype(object)
-    for i, turn in huge.items():
-        found[i] = turn
+            waiting.at[waiting.count], waiting.count = i, waiting.count + 1
+    search_windows(board, level, waiting, &out[0], huge)
+    if huge:
+        found = found.astype(object if max(huge.values()) >= 2**63 else np.int64)
+        found[[*huge]] = [*huge.values()]
     return found

@@ -235,8 +235,10 @@ def test_batches_of_every_shape_and_layout(layout, kind):
         (35, 129),
         (35, 255),
         (35, 257),
+        (3, 2015),
+        (3, 4100),
     ]:
-        boards = LAYOUTS[layout](random.uniform(0.9, 1, shape).astype(kind))
+        boards = LAYOUTS[layout](random.uniform(1 - 5 / (shape[1] + 50), 1, shape).astype(kind))
         expected = reference.expected_turns(boards.T.astype(float))
         places = [
             (0, 0),

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 
 import squareone as sq
@@ -164,6 +165,58 @@ def test_the_reference_backend_never_loads_the_fast_twin():
         print("finished")
     """
     assert python(code).endswith("finished\n")
+
+
+def entered(work):
+    """The functions of the reference and of `fractions` that make or change a value."""
+    names = set()
+
+    def note(frame, event, _):
+        module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
+        if module.startswith("squareone.reference") or (module, name) == ("fractions", "__new__"):
+            names.add(f"{module}.{name}")
+
+    sys.setprofile(note)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+    return names
+
+
+@pytest.mark.parametrize("holder", [list, np.array])
+def test_the_fast_backend_runs_no_reference_code_and_makes_no_fractions(holder):
+    chances = holder([0.9, 1 / 3, 1, 0.999999, 0.5])
+    games = [sq.Gambler(5, 25), sq.Gambler(5, 10, 0.45, 7), sq.Gambler(5, 9, 0.3, 2000), sq.Promo()]
+
+    def work(**how):
+        board = sq.Board(chances)
+        sq.expected_turns(chances, **how), sq.expected_turns([chances] * 2, **how)
+        board.rounded_turns(**how), board.variance(**how), board.table(range(9), **how)
+        board.cdf(99, **how), board.quantile(0.5, **how), board.quantile([0, 0.1, 0.99], **how)
+        sq.solve("3 0.5 0.25 0", **how), sq.coprime_table(9, **how)
+        for game in (board, *games):
+            game.simulate(9, per_game=True, **how), game.replay(1, **how)
+        for game in games:
+            game.odds(**how)
+
+    assert entered(work) == set()
+    assert {"fractions.__new__", "squareone.reference.board.play"} < entered(
+        lambda: work(backend="reference")
+    )
+
+
+@pytest.mark.programs
+def test_only_a_test_of_endings_loads_scipy():
+    commands = [sample for sample in JSON_SAMPLES if "log" not in sample] + [
+        "audit --wins 1 --games 9"
+    ]
+    code = f"""if True:
+        import sys, squareone.__main__ as command
+        assert not any(command._dispatch(line.split()) for line in {commands})
+        print("scipy" in sys.modules)
+    """
+    assert python(code).endswith("False\n")
 
 
 @pytest.mark.parametrize("name", sq.__all__)

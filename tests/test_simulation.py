@@ -239,3 +239,28 @@ def test_a_float_on_a_half_stands_for_its_decimal(backend):
     seed, p = next((seed, p) for seed, p in halves if Fraction(repr(p)) < p)
     assert sq.Board([p]).replay(seed, backend=backend)[1] == 1
     assert sq.Board([Fraction(p)]).replay(seed, backend=backend)[1] == 2
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    "game",
+    [
+        sq.Board([0.2] * 5),
+        sq.Board([0.6] * 15),
+        sq.Board([0.85] * 40),
+        sq.Board([1, 0.1, 1, 1, 1, 0.005]),  # its setbacks have a period
+        sq.Board([0.99, 0.99, 0.99, 0.001]),  # and these nearly so
+        sq.Board([1e-4]),
+        sq.Promo(20_000, 3, 1, 3),
+        sq.Promo(9000, 12, 0, 12),
+        sq.Gambler(130, 256),
+        sq.Gambler(5, 10**5, max_bets=3000),
+        sq.Gambler(10**5 - 5, 10**5, max_bets=3000),
+    ],
+    ids=str,
+)
+def test_twins_agree_on_long_games(game):
+    assert_twins_agree(game, 12)
+    for _ in each_path():
+        crowd = game.simulate(500, seed=2, per_game=True)
+        assert sum(game.simulate(1, 2, first_trial=i, per_game=True) for i in range(500)) == crowd

@@ -1,5 +1,5 @@
 /* The AVX2 path: the primitives of vector.h, then every kernel built on them. */
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(EMULATE_AVX512)
 #include <immintrin.h>
 
 #ifdef __clang__

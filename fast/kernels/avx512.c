@@ -2,7 +2,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#ifdef __clang__
+#if defined(EMULATE_AVX512)
+#elif defined(__clang__)
 #pragma clang attribute push( \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt"))), \
     apply_to = function)
@@ -52,7 +53,7 @@ INLINE u32s compress(mask32 m, u32s a) { return (u32s)_mm512_mask_compress_epi32
 #include "all.h"
 const Kernels avx512_kernels = KERNELS("avx512");
 
-#ifdef __clang__
+#if defined(__clang__) && !defined(EMULATE_AVX512)
 #pragma clang attribute pop
 #endif
 #endif

@@ -6,7 +6,9 @@ extern const Kernels avx512_kernels, avx2_kernels, portable_kernels;
 const Kernels **supported_kernels(void) {
     static const Kernels *found[4];
     int count = 0;
-#ifdef __x86_64__
+#if defined(EMULATE_AVX512)
+    found[count++] = &avx512_kernels;
+#elif defined(__x86_64__)
 #define HAS __builtin_cpu_supports
     if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt")) {
         if (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))

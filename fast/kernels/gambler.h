@@ -91,6 +91,7 @@ INLINE void bet_by_bet(Walkers *w, const Game *game, mask8 chosen, u8s nibble, u
 INLINE void take_leap(Walkers *w, const Game *game, const Leap *leaps, u8s nibble, uint32_t bets) {
 #ifdef NO_LOOK_UP8
     bet_by_bet(w, game, w->going, nibble, bets);
+    w->going &= below8(w->money - 1, all8(smaller(game->playing, UINT8_MAX)));
 #else
     const Leap *leap = leaps + (bets < 4);
     w->nibble = pick8(w->going, nibble, w->nibble);
@@ -116,6 +117,7 @@ INLINE void fair_crowd(const Game *game, const void *leaps, u32s words[GROUP][4]
     Walkers w = {.money = start, .ahead = start, .going = below8(all8(0), start)};
     for (uint32_t word = 0, bet = 0; bet < draws; word++) {
         u32s bytes[4];
+        if (word && !bits(below32(all32(0), (u32s)pick8(w.going, all8(1), all8(0))))) break;
         transpose_bytes(words, word, bytes);
         UNROLL for (int i = 0; i < 8; i++, bet += 4) {
             u8s nibble = (u8s)(bytes[i / 2] >> (i % 2 * 4)) & 15;

@@ -1,12 +1,17 @@
 /* The mean number of turns, as (1 + p1 + p1 p2 + ... + p1...pk) / (p1...pk).
  *
  * A stretch of squares is summed up by its product and the sum of its running products. Joining
- * neighbouring stretches is associative, so it can be done in a tree, a stretch to a lane.
+ * neighbouring stretches is associative, so each lane can take a stretch of its own.
  * Nothing is subtracted: the relative error is at most 3k roundings.
  *
  * Underflow needs no other route. The mean is at least 1 / product, so while it is finite no
  * product is below 2^-1024, and a multiplication loses at most two more bits, which the stated
  * bound allows for. A product of zero gives infinity. */
+
+enum {
+    BAND = 2 * DOUBLES, /* stretches that are worked together, to hide a multiplication's latency */
+    CHUNK = 2016,       /* squares that are copied at a time: a multiple of 2 BAND, within a cache */
+};
 
 typedef struct { f64s sum, product; } Stretches;
 
@@ -49,38 +54,68 @@ INLINE int extend(double *sum, double *product, const char *from, ptrdiff_t stri
     return valid;
 }
 
-INLINE Stretches load_vector(const char *from, size_t vector, int single, u32s *worst) {
-    from += vector * VECTOR_BYTES >> single;
-    __builtin_prefetch((const void *)((uintptr_t)from + 4096)); /* a batch's next row, often */
-    const f64s p = watch(load_squares(from, single), worst);
-    return (Stretches){p, p};
+/* Copies squares to doubles that lie side by side. */
+INLINE void copy_squares(double *to, const char *from, ptrdiff_t stride, size_t count, int single) {
+    size_t i = 0;
+    for (; stride == 8 >> single && i + DOUBLES <= count; i += DOUBLES) {
+        prefetch(from, (8 * i >> single) + 4096);
+        store64(to + i, load_squares(from + (8 * i >> single), single));
+    }
+    for (; i < count; i++) to[i] = load_square(from + (ptrdiff_t)i * stride, single);
 }
 
-INLINE Stretches load_four(const char *from, size_t vector, int single, u32s *worst) {
-    Stretches part[4];
-    UNROLL for (int i = 0; i < 4; i++) part[i] = load_vector(from, vector + i, single, worst);
-    return join(join(part[0], part[1]), join(part[2], part[3]));
+/* Two neighbouring squares of DOUBLES stretches. */
+INLINE void load_pairs(const char *from, ptrdiff_t stride, f64s *first, f64s *second) {
+    const void *even[PIECES], *odd[PIECES];
+    UNROLL for (int i = 0; i < PIECES; i++) {
+        even[i] = from + 2 * i * stride;
+        odd[i] = from + (2 * i + 1) * stride;
+    }
+    const f64s a = (f64s)load_pieces(even), b = (f64s)load_pieces(odd);
+    *first = pair_low(a, b);
+    *second = pair_high(a, b);
 }
 
-/* Of squares that lie side by side. NaN if a probability is out of range. */
-INLINE double mean_along(const char *p, size_t count, int single) {
-    const Stretches empty = {(f64s){0}, (f64s){0} + 1};
-    const size_t size = single ? 4 : 8, vectors = count < 4 * DOUBLES ? 0 : count / DOUBLES;
-    Stretches all = empty;
+/* Sums up BAND stretches of two or more doubles, which start `stride` bytes apart. */
+INLINE void scan_band(const char *from, ptrdiff_t stride, size_t length, Stretches band[2],
+                      u32s *worst) {
+    f64s first, second;
+    UNROLL for (int v = 0; v < 2; v++) {
+        load_pairs(from + v * DOUBLES * stride, stride, &first, &second);
+        band[v] = (Stretches){first, watch(first, worst)};
+        if (length % 2 == 0) band[v].sum += band[v].product *= watch(second, worst);
+    }
+    for (size_t square = 2 - length % 2; square < length; square += 2) {
+        UNROLL for (int line = 0; line < BAND / 4; line++) /* as much of what follows as is read */
+            prefetch(from, 2048 + BAND * (stride + 8 * square) + 64 * line);
+        UNROLL for (int v = 0; v < 2; v++) {
+            load_pairs(from + v * DOUBLES * stride + 8 * square, stride, &first, &second);
+            const f64s both = watch(first, worst) * watch(second, worst);
+            band[v].sum += band[v].product * (first + both);
+            band[v].product *= both;
+        }
+    }
+}
+
+/* Of one board, cut into stretches. NaN if a probability is out of range. */
+INLINE double mean_along(const char *from, ptrdiff_t stride, size_t count, int single) {
+    double copy[CHUNK], sum = 1, product = 1;
     u32s worst = {0};
-    size_t v = 0;
-    for (; v + 8 <= vectors; v += 8)
-        all = join(all, join(load_four(p, v, single, &worst), load_four(p, v + 4, single, &worst)));
-    for (; v + 4 <= vectors; v += 4) all = join(all, load_four(p, v, single, &worst));
-    for (; v < vectors; v++) all = join(all, load_vector(p, v, single, &worst));
-    for (int left = DOUBLES; vectors && left > 1; left /= 2) all = join(all, empty);
-
-    double sum = 1 + all.sum[0], product = all.product[0];
-    const size_t taken = vectors * DOUBLES;
-    const int valid = extend(&sum, &product, p + taken * size, size, count - taken, single);
-    return valid && in_range(worst) ? sum / product : NAN;
+    for (size_t taken; count >= 4 * BAND; count -= taken, from += (ptrdiff_t)taken * stride) {
+        const size_t length = smaller(count, CHUNK) / BAND;
+        const int in_place = !single && stride == 8;
+        Stretches band[2];
+        taken = length * BAND;
+        if (!in_place) copy_squares(copy, from, stride, taken, single);
+        scan_band(in_place ? from : (const char *)copy, 8 * length, length, band, &worst);
+        Stretches all = join(band[0], band[1]);
+        UNROLL for (int left = DOUBLES; left > 1; left /= 2) all = join(all, all);
+        sum += product * all.sum[0];
+        product *= all.product[0];
+    }
+    return extend(&sum, &product, from, stride, count, single) && in_range(worst) ? sum / product : NAN;
 }
 
 static double expected_turns(const double *p, size_t count) {
-    return mean_along((const char *)p, count, 0);
+    return mean_along((const char *)p, 8, count, 0);
 }

@@ -37,6 +37,11 @@ enum { LANES = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8, PIECES = VECTOR_BYT
 INLINE uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 INLINE uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
+/* The address need not be valid, so it is not worked out as a pointer. */
+INLINE void prefetch(const void *from, uintptr_t bytes) {
+    __builtin_prefetch((const void *)((uintptr_t)from + bytes));
+}
+
 INLINE u8s all8(uint8_t value) { return (u8s){0} + value; }
 INLINE u32s all32(uint32_t value) { return (u32s){0} + value; }
 INLINE u64s all64(uint64_t value) { return (u64s){0} + value; }

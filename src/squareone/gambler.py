@@ -31,6 +31,12 @@ __all__ = ["Gambler", "GamblerOdds", "GamblerRun"]
 _HALF = Fraction(1, 2)
 
 
+def _edge(p: Fraction | float) -> float:
+    """|p - q|, without cancelling."""
+    up, total = p.as_integer_ratio()
+    return abs(2 * up - total) / total
+
+
 @public
 @dataclass(frozen=True, repr=False)
 class GamblerOdds:
@@ -231,7 +237,7 @@ class Gambler(Game[GamblerRun]):
         # From anywhere, the mean is at most goal^2 / 4. By Markov's inequality, each stretch of
         # e times that leaves at most 1/e of the games.
         horizon = 760 * math.e * self.goal**2 / 4
-        if edge := abs(float(2 * self.p - 1)):
+        if edge := _edge(self.p):
             # Hoeffding's inequality, for a walk that has not yet drifted to the end it heads for.
             distance = self.goal - self.stake if self.p > _HALF else self.stake
             root = (39 + math.sqrt(39**2 + 4 * edge * distance)) / (2 * edge)
@@ -247,7 +253,7 @@ class Gambler(Game[GamblerRun]):
             return bets
         # A nearly fair walk meets the nearer end early, however far off the other is.
         nearer = min(self.stake, self.goal - self.stake)
-        staying = 2 * math.sqrt(self.max_bets) + 4 * abs(float(2 * p - 1)) * self.max_bets
+        staying = 2 * math.sqrt(self.max_bets) + 4 * _edge(p) * self.max_bets
         return min(bets, self.max_bets, nearer * staying)
 
     @property

@@ -1,5 +1,6 @@
 """Many chances at once, kept as floats, since fractions are slow to make."""
 
+import math
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -87,13 +88,15 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
 
 
 def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
-    """With the least and the most of them, if they are all floats and none is NaN."""
+    """With the least and the most of them, if they are plain numbers and none is NaN."""
     if hasattr(values, "dtype"):
         if values.dtype.kind not in "fiu" or values.dtype.itemsize > 8:
             return None
         wide = values.astype("d", copy=False)
         # Unlike min() and max(), these have next to no overhead. They too find a NaN first.
         return array("d", wide.tobytes()), wide.item(wide.argmin()), wide.item(wide.argmax())
-    if {*map(type, values)} != {float} or (total := sum(values)) != total:
+    if not {*map(type, values)} <= {float, int} or not 0 <= (least := min(values)) <= 1:
         return None
-    return array("d", values), min(values), max(values)
+    if (most := max(values)) > 1 or math.isnan(sum(values)):
+        return None
+    return array("d", values), float(least), most

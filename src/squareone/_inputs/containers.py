@@ -13,6 +13,8 @@ def as_array(name: str, given: object) -> Any:
     """A NumPy array of its values, or None if it is nothing like an array."""
     if type(given) in PLAIN:
         return None
+    if type(given).__name__ == "ndarray" and getattr(given, "dtype").kind in "fiu":  # noqa: B009
+        return given
     owner = given.obj if isinstance(given, memoryview) and given.itemsize == 1 else given
     if isinstance(owner, bytes | bytearray):
         raise InputError(f"{name} is {format_value(bytes(owner))}, which is bytes; decode it first")
@@ -42,9 +44,9 @@ def unpack(name: str, given: object, most: int) -> Any:
 
     An iterator may never end, so it is read only until it has given more than `most`.
     """
-    if isinstance(given, Mapping):
-        raise InputError(f"{name} is a mapping; pass its keys() or its values()")
     values = as_array(name, given)
+    if values is None and isinstance(given, Mapping):
+        raise InputError(f"{name} is a mapping; pass its keys() or its values()")
     if values is None and isinstance(given, Iterable) and not isinstance(given, str):
         values = given if isinstance(given, list | tuple | range) else list(islice(given, most + 1))
     return None if getattr(values, "ndim", 1) == 0 else values
@@ -55,9 +57,7 @@ def flatten(name: str, given: object, most: int) -> tuple[Any, tuple[int, ...]]:
     values = unpack(name, given, most)
     if values is None:
         return [single(name, given)], ()
-    too_many = LimitError(f"{name} may have at most {most:,} values")
-    if getattr(values, "size", len(values[: most + 1])) > most:
-        raise too_many
+    check_count(name, values.size if hasattr(values, "ndim") else len(values[: most + 1]), most)
     if hasattr(values, "ndim"):
         return values.ravel(), values.shape
     if not (values and is_row(values[0])):
@@ -67,17 +67,23 @@ def flatten(name: str, given: object, most: int) -> tuple[Any, tuple[int, ...]]:
         part, shape = flatten(name, row, most)
         flat += as_list(part)
         shapes.add(shape)
-        if len(flat) > most:
-            raise too_many
+        check_count(name, len(flat), most)
     if len(shapes) > 1:
         raise InputError(f"{name} has rows of different lengths")
     return flat, (len(values), *shapes.pop())
 
 
+def check_count(name: str, count: int, most: int) -> None:
+    if count > most:
+        raise LimitError(f"{name} may have at most {most:,} values")
+
+
 def is_row(value: object) -> bool:
-    if isinstance(value, int | float | str | bytes | Mapping):
+    if isinstance(value, (float, int, str, bytes, Mapping)):
         return False
-    return bool(getattr(value, "ndim", hasattr(value, "__len__") or isinstance(value, Iterable)))
+    if hasattr(value, "ndim"):
+        return bool(value.ndim)
+    return hasattr(value, "__len__") or isinstance(value, Iterable)
 
 
 def as_list(values: Any) -> list[Any]:

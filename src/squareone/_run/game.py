@@ -5,19 +5,18 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar
 
 from .._backends import check_backend, load
 from .._errors import ClusterError, InputError, LimitError, format_value, stopped
 from .._inputs.numbers import check_integer, check_positive
 from .._limits import MAX_DRAWS, MAX_KEPT_GAMES, MAX_REPLAY_STEPS
-from .parts import Job, Pool, play_parts
+from .parts import Job, Pool, is_one_part, play_part, play_parts
 from .players import Player, ReferencePlayer
 from .result import Outcome, Run
 from .totals import Records, Result, Totals
 
 R = TypeVar("R", bound=Run[Any])
-T = TypeVar("T")
 
 
 def check_seed(seed: object) -> int:
@@ -42,7 +41,6 @@ class Game(ABC, Generic[R]):
     """A game is a frozen dataclass that supplies the members at the end of this class."""
 
     __slots__ = ("_cache",)  # not among the fields, so that neither vars() nor a pickle has it
-    _cache: dict[object, Any]
 
     def simulate(
         self,
@@ -75,14 +73,14 @@ class Game(ABC, Generic[R]):
         first = check_integer("first_trial", first_trial, 0, 2**64 - 1)
         name, most = ("trials, with per_game,", MAX_KEPT_GAMES) if per_game else ("trials", 2**63)
         trials = check_integer(name, trials, 1, min(most, 2**64 - first))
-        draws = self._remember(self._expected_draws, check_backend(backend))
-        refuse_endless(trials, draws, max_draws)
+        player, draws = self._prepared(backend)
+        if not (max_draws is MAX_DRAWS and trials * draws <= max_draws):
+            refuse_endless(trials, draws, max_draws)
         if not (progress is None or callable(progress)):
             raise InputError(
                 f"progress is {format_value(progress)}, but it must be a function, such as print"
             )
-        job = Job(self, backend, check_seed(seed), bool(per_game))
-
+        seed, span = check_seed(seed), range(first, first + trials)
         records = Records.empty(trials, self._scored) if per_game else None
         totals: Totals | None = None
 
@@ -93,15 +91,17 @@ class Game(ABC, Generic[R]):
                 progress(totals.games)
 
         try:
-            span = range(first, first + trials)
-            play_parts(job, span, records, draws, threads, executor, collect)
+            if executor is None and backend == "fast" and is_one_part(trials, draws, threads):
+                collect(play_part(player, seed, span, records))
+            else:
+                job = Job(self, backend, seed, bool(per_game))
+                play_parts(job, span, records, draws, threads, executor, collect)
         except (KeyboardInterrupt, ClusterError) as error:
             kept = records and totals and records[: totals.games]
-            run = totals and self._run_type(self, job.seed, first, totals, kept)
-            raise stopped(
-                error, run, job.seed, first + (run.trials if run else 0)
-            ) from error.__cause__
-        return cast(R, self._run_type(self, job.seed, first, totals, records))
+            run = totals and self._run_type(self, seed, first, totals, kept)
+            raise stopped(error, run, seed, first + (run.trials if run else 0)) from error.__cause__
+        whole: R = self._run_type(self, seed, first, totals, records)
+        return whole
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Leaves out what release 1.0.0 cached."""
@@ -113,7 +113,7 @@ class Game(ABC, Generic[R]):
     def _replay(self, seed: int, trial: int, backend: str) -> tuple[Any, ...]:
         seed = check_integer("seed", seed, 0, 2**64 - 1)
         trial = check_integer("trial", trial, 0, 2**64 - 1)
-        steps = self._player(check_backend(backend)).replay(seed, trial, MAX_REPLAY_STEPS + 1)
+        steps = self._prepared(backend)[0].replay(seed, trial, MAX_REPLAY_STEPS + 1)
         if len(steps) <= MAX_REPLAY_STEPS:
             return steps
         raise LimitError(
@@ -121,20 +121,19 @@ class Game(ABC, Generic[R]):
             f"simulate(1, seed={seed}, first_trial={trial}) gives its length and outcome"
         )
 
-    def _remember(self, compute: Callable[[str], T], backend: str) -> T:
-        if not hasattr(self, "_cache"):
-            object.__setattr__(self, "_cache", {})
-        if (key := (compute.__name__, backend)) not in self._cache:
-            self._cache[key] = compute(backend)
-        return cast(T, self._cache[key])
-
-    def _player(self, backend: str) -> Player:
-        return self._remember(self._new_player, backend)
+    def _prepared(self, backend: str) -> tuple[Player, float]:
+        """The player on a backend, and the draws that it expects a game to take."""
+        cache: dict[str, tuple[Player, float]] = getattr(self, "_cache", {})
+        if check_backend(backend) not in cache:
+            cache[backend] = self._new_player(backend), self._expected_draws(backend)
+            object.__setattr__(self, "_cache", cache)
+        return cache[backend]
 
     def _new_player(self, backend: str) -> Player:
         rules = self._play_rules(backend)
         if backend == "fast":
-            return cast(Player, load(backend, self._module).walk(*rules))
+            walk: Player = load(backend, self._module).walk(*rules)
+            return walk
         play = partial(load(backend, self._module).play, *rules)
         return ReferencePlayer(play, self._judge, self._endings)
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from .. import _workers
 from .._errors import ClusterError, InputError, escape, format_value
 from .._inputs.threads import thread_count
-from .players import Heartbeat
+from .players import Heartbeat, Player
 from .totals import Records, Totals
 
 # Work is counted in draws of the fast backend, which makes a few billion a second.
@@ -42,14 +42,26 @@ class Job(NamedTuple):
     per_game: bool
 
     def play(self, trials: range, records: Records | None, heartbeat: Heartbeat = int) -> Totals:
-        columns = records.columns if records else {}
-        return Totals(
-            *self.game._player(self.backend).tally(self.seed, trials, heartbeat, **columns)
+        return play_part(
+            self.game._prepared(self.backend)[0], self.seed, trials, records, heartbeat
         )
 
     def play_apart(self, trials: range) -> tuple[Totals, Records | None]:
         records = Records.empty(len(trials), self.game._scored) if self.per_game else None
         return self.play(trials, records), records
+
+
+def play_part(
+    player: Player, seed: int, trials: range, records: Records | None, heartbeat: Heartbeat = int
+) -> Totals:
+    return Totals._make(player.tally(seed, trials, heartbeat, **records.columns if records else {}))
+
+
+def is_one_part(trials: int, draws_per_game: float, threads: int | None) -> bool:
+    """Of a run on the fast backend. Planning the parts would take longer than a small one."""
+    if threads is not None:
+        thread_count(threads)
+    return trials * (draws_per_game + WORK_PER_GAME) < WORK_WORTH_THREADS
 
 
 def split(trials: range, size: int) -> Iterator[range]:

@@ -12,7 +12,7 @@ from .._limits import MAX_SQUARES
 def items(probabilities: object, place: str = "") -> Any:
     """Of a board or a batch. An iterator gives at most one more than `MAX_SQUARES`."""
     values = unpack(f"{place}probabilities", probabilities, MAX_SQUARES)
-    if values is None or isinstance(probabilities, Set):
+    if values is None or (type(values) is list and isinstance(probabilities, Set)):
         raise InputError(
             f"{place}probabilities is {format_value(probabilities)}, but it must be a sequence "
             "such as [0.5, 0.25]"

@@ -34,13 +34,16 @@ def read_turns(given: object) -> tuple[Any, tuple[int, ...]]:
     import numpy as np
 
     values, shape = flatten("turn", given, MAX_POINTS)
+    if not shape and type(values[0]) is int and 0 <= values[0] < 2**62:
+        return np.array(values, np.int64), shape
     if (
         isinstance(values, range)
         and values
         and max(abs(values[0]), abs(values[-1]), abs(values.step)) < 2**53
     ):
-        values = np.arange(values[0], values[-1] + (1 if values.step > 0 else -1), values.step)
-    elif not hasattr(values, "dtype") and {*map(type, values)} in ({int}, {float}):
+        check_integer("turn", min(values[0], values[-1]), 0, MAX_TURN)
+        return np.arange(values[0], values[-1] + (1 if values.step > 0 else -1), values.step), shape
+    if not hasattr(values, "dtype") and {*map(type, values)} in ({int}, {float}):
         values = np.array(values) if max(values) < 2**53 else values
     if hasattr(values, "dtype") and values.dtype.kind in "iuf" and len(values):
         in_range = values.min() >= 0 and values.max() < 2**53
@@ -59,7 +62,7 @@ def chances(rule: Callable[..., Any], board: Chances, turns: Any, exact: bool, b
     import numpy as np
 
     how = method(exact, backend)
-    if not (turns[1:] >= turns[:-1]).all():
+    if len(turns) > 1 and not (turns[1:] >= turns[:-1]).all():
         increasing, places = np.unique(turns, return_inverse=True)
         return chances(rule, board, increasing, exact, backend)[places]
     if not len(turns) or turns[-1] <= len(board):  # too soon for any game to end

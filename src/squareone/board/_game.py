@@ -217,12 +217,11 @@ class Board(Game[BoardRun]):
     _module, _run_type = "board", BoardRun
 
     def _expected_draws(self, backend: str) -> float:
-        (chances,) = self._play_rules(backend)
         if backend == "fast":
-            resolved = load(backend, "stream").resolve(chances)
+            resolved = load(backend, "stream").resolve(self._chances)
         else:
-            resolved = [stream.threshold(p) / stream.WORD for p in chances]
-        return float(twin(reference.expected_turns, backend)(resolved)) - 1
+            resolved = [stream.threshold(p) / stream.WORD for p in self._chances]
+        return float(load(backend, "board").expected_turns(resolved)) - 1
 
     def _play_rules(self, backend: str) -> tuple[Any, ...]:
         for square, p in enumerate(self._chances if self._chances.least <= 2**-33 else (), 1):

@@ -59,6 +59,12 @@ def expected_turns(
         means = (_quick_means or _load_quick_means())(probabilities, NUMBERS_PER_PART)
         if means is not None:
             return means
+    return means_after_checks(probabilities, exact, backend, threads)
+
+
+def means_after_checks(
+    probabilities: object, exact: bool, backend: str, threads: int | None
+) -> Any:
     check_backend(backend)
     workers = thread_count(threads)
     rows = items(probabilities)

@@ -1,4 +1,4 @@
-"""The games as Numba loops. Simulations return their wins and their draws."""
+"""The loops that most people would write, in Numba. Simulations return their wins and draws."""
 
 import numba
 import numpy as np
@@ -21,12 +21,38 @@ def means(boards):
 
 
 @numba.njit
-def read(words):
-    """Touches every byte and does next to nothing else."""
-    total = np.uint64(0)
-    for i in range(len(words)):
-        total |= words[i]
+def variance(probabilities):
+    mean = total = 0.0
+    for p in probabilities:
+        mean = (mean + 1) / p
+        total = total / p + mean * mean * (1 - p)
     return total
+
+
+def step_every_turn(probabilities, turns):
+    """The cdf of each turn from 0, by following the chance of each square."""
+    now, cdf = np.zeros(len(probabilities) + 1), np.zeros(turns + 1)
+    after, failures, now[0] = now.copy(), 1 - probabilities, 1.0
+    for turn in range(2, turns + 1):
+        back = 0.0
+        for square in range(len(probabilities)):
+            back += now[square] * failures[square]
+            after[square + 1] = now[square] * probabilities[square]
+        after[0], cdf[turn] = back, cdf[turn - 1] + after[-1]
+        now, after = after, now
+    return cdf
+
+
+cdf = numba.njit(step_every_turn)
+
+
+@numba.njit
+def coprime(n):
+    table = np.empty((n, n), np.uint8)
+    for row in range(n):
+        for column in range(n):
+            table[row, column] = 42 if np.gcd(row + 1, column + 1) == 1 else 32
+    return table
 
 
 @numba.njit

@@ -1,0 +1,45 @@
+"""Speed against size, where a cliff would show."""
+
+import io
+from collections import defaultdict
+
+from matplotlib.figure import Figure
+
+from bench.table import cpu, ratio
+from squareone._cli.saving import write_file
+from squareone.fast import simd
+
+# By the start of the jobs' names: a panel's title, and what the size is.
+PANELS = {
+    ("batch means",): ("Batch means, against Numba's product form", "chances in a row"),
+    ("one mean",): ("One mean, against Numba multiplying by 1/p", "chances"),
+    ("fair gambler",): ("Fair gambler, against a bit a bet", "mean bets in a game"),
+    ("biased", "boards", "decks"): ("Other games, against Numba on SFC64", "mean draws in a game"),
+    ("cdf of every",): ("Every turn's cdf, against a Numba step loop", "chances"),
+}
+
+
+def draw(results, path):
+    figure = Figure(figsize=(12, 11), layout="constrained")
+    figure.suptitle(f"Times faster than the peer: {cpu()}, {simd.current()}, one thread")
+    for number, (starts, (title, across)) in enumerate(PANELS.items()):
+        ax = figure.add_subplot(3, 2, (1, 2) if number == 0 else number + 2)
+        curves = defaultdict(list)
+        for name, (_, points) in results.items():
+            for point, seconds in points:
+                if point.series and name.startswith(starts):
+                    curves[point.series].append((point.size, ratio(seconds)))
+        for index, (series, curve) in enumerate(curves.items()):
+            ax.loglog(
+                *zip(*sorted(curve), strict=True), marker="os^"[index % 3], ms=4, label=series
+            )
+        ax.axhline(1, color="black", linewidth=0.8)
+        ax.set(title=title, xlabel=across, ylabel="times faster")
+        low, high = ax.get_ylim()
+        ticks = [tick for tick in (0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200) if low <= tick <= high]
+        ax.set_yticks(ticks, [f"{tick:g}x" for tick in ticks])
+        ax.set_yticks([], minor=True)
+        if len(curves) > 1:
+            ax.legend(fontsize="small", ncols=1 + 2 * (number == 0))
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=85)
+    write_file(path, picture.getvalue())
