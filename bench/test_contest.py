@@ -71,6 +71,7 @@ def small(command, shown):
     }
 
 
+CPP = "C++ with from_chars"
 SMALL = {
     "audit --wins 0 --games 15": "0.013363",
     f"audit {PEERS.parent.parent}/examples/promo-log.csv": "too few wins",
@@ -83,12 +84,8 @@ SMALL = {
 }
 
 test_speed = race(
-    Job(
-        "solve, as a process",
-        "C++ with from_chars",
-        None,
-        [Point(f"{cases:,} boards", partial(solvers, cases)) for cases in (500, 5000)],
-    ),
+    Job("solve 45 MB, as a process", CPP, 1.5, [Point("5,000 boards", partial(solvers, 5000))]),
+    Job("solve 4.5 MB, as a process", CPP, None, [Point("500 boards", partial(solvers, 500))]),
     Job(
         "small commands",
         "importing scipy.special",

@@ -15,6 +15,9 @@ from .simd cimport PADDING, Game, Run, Uint128, kernels
 # Often enough for Ctrl-C, and seldom enough that waiting for the GIL costs little.
 cdef double SECONDS_PER_HEARTBEAT = 0.05
 
+cdef enum:
+    SHORT_GAME = 128  # steps, for which a replay needs no memory of its own
+
 
 cdef double now() noexcept nogil:
     cdef timespec time
@@ -120,25 +123,30 @@ cdef class Walk:
         """The state after each step of one game, up to so many."""
         cdef Game game = self.game
         cdef Run run
+        cdef uint64_t[SHORT_GAME] short_path
+        cdef uint64_t *path = short_path
         cdef uint64_t step, steps
         memset(&run, 0, sizeof(run))
         run.seed, run.first_trial, run.trials = seed, trial, 1
-        game.max_draws = min(game.max_draws, most - game.opening)
-        self.play(&game, &run, int)  # to learn its length
-        steps = run.totals.length
-        cdef uint64_t *path = <uint64_t *>PyMem_Malloc(steps * sizeof(uint64_t))
-        if path == NULL:
-            raise MemoryError
+        run.path = path + game.opening
+        game.max_draws = min(self.game.max_draws, min(most, SHORT_GAME) - game.opening)
+        self.play(&game, &run, int)
         try:
-            for step in range(game.opening):
-                path[step] = game.start
-            run.path = path + game.opening
-            self.play(&game, &run, int)
+            if run.totals.length == SHORT_GAME:  # it is played once more to learn its length
+                run.path, game.max_draws = NULL, min(self.game.max_draws, most - game.opening)
+                self.play(&game, &run, int)
+                path = <uint64_t *>PyMem_Malloc(run.totals.length * sizeof(uint64_t))
+                if path == NULL:
+                    raise MemoryError
+                run.path = path + game.opening
+                self.play(&game, &run, int)
+            steps = run.totals.length
             states = PyTuple_New(steps)
             for step in range(steps):
+                path[step] = path[step] if step >= game.opening else game.start
                 state = <object>(<int64_t>path[step] + self.offset)
                 Py_INCREF(state)
                 PyTuple_SET_ITEM(states, step, state)
             return states
         finally:
-            PyMem_Free(path)
+            PyMem_Free(NULL if path == short_path else path)

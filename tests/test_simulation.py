@@ -264,3 +264,14 @@ def test_twins_agree_on_long_games(game):
     for _ in each_path():
         crowd = game.simulate(500, seed=2, per_game=True)
         assert sum(game.simulate(1, 2, first_trial=i, per_game=True) for i in range(500)) == crowd
+
+
+@pytest.mark.parametrize("steps", [126, 127, 128, 129, 5000])
+def test_twins_replay_alike_at_any_length(steps):
+    games = (
+        sq.Board([1] * (steps - 1)),
+        sq.Gambler(10**9, 10**10, max_bets=steps),
+        sq.Promo(steps, 2, 0, 2),
+    )
+    for game in (*games, sq.Gambler(steps, steps + 9, 0)):
+        assert {game.replay(1, 2) for _ in each_path()} == {game.replay(1, 2, backend="reference")}

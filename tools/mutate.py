@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-HANG_SECONDS = 60
+HANG_SECONDS = 150
 PYTEST_OPTIONS = ["-xq", "--tb=no", "-m", "not programs", "--hypothesis-profile", "mutate"]
 
 

@@ -45,11 +45,12 @@ def audit(
     promo = Promo() if promo is None else promo
     if not isinstance(promo, Promo):
         raise InputError(f"promo is {format_value(promo)}, but it must be a Promo")
+    name = "the deck's chance of winning" if claimed is None else "claimed"
     if claimed is None:
         claimed = promo._overall("exact" if promo.need <= 10_000 else "fast")[0]
-    claim = check_chance("claimed", claimed, zero=False)
+    claim = check_chance("claimed", claimed, zero=name != "claimed")
     if claim < Fraction(MIN_CLAIM):
-        raise LimitError(f"claimed is {format_value(claimed)}, but it must be at least {MIN_CLAIM}")
+        raise LimitError(f"{name} is {format_value(claimed)}, but it must be at least {MIN_CLAIM}")
     level = check_confidence(confidence)
 
     if (log is None) == (wins is None and games is None) or (wins is None) != (games is None):

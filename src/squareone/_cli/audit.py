@@ -40,7 +40,7 @@ def audit(
     With a `moves` column too, the endings are tested against the deck. It may also be .gz, .xlsx or
     .ods, or hold counts in place of games.
     """
-    from .._audit import audit  # loads SciPy
+    from .._audit import audit  # loads NumPy
 
     file = sys.stdin.buffer if log == "-" else log
     result = audit(
