@@ -5,8 +5,7 @@ from .means import expected_turns as expected_turns
 from .means import means_by_row as means_by_row
 from .means import quick_means as quick_means
 from .simulation import Walk
-from .turns import cdf as cdf
-from .turns import pmf as pmf
+from .turns import chances as chances
 from .turns import quantiles as quantiles
 
 def variance(probabilities: Sequence[Fraction]) -> float: ...

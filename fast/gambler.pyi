@@ -1,6 +1,12 @@
+from array import array
 from collections.abc import Sequence
 from fractions import Fraction
 
+from typing_extensions import Buffer
+
+from .bets import chances as chances
+from .bets import quantiles as quantiles
+from .bets import variance as variance
 from .simulation import Walk
 
 def final_money(
@@ -10,3 +16,5 @@ def odds(
     goal: int, amounts: Sequence[int], chances: Sequence[float]
 ) -> dict[str, float | None]: ...
 def walk(stake: int, goal: int, p: Fraction, max_bets: int | None) -> Walk: ...
+def excesses(probabilities: Sequence[Fraction]) -> array[float]: ...
+def odds_by_row(behind: Buffer, ahead: Buffer, p: Buffer, over: Buffer, out: Buffer) -> None: ...

@@ -1,41 +1,20 @@
 """Gambler's ruin: odds in floats that keep their relative accuracy, and simulation."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport M_PI, cos, exp, expm1, fabs, ldexp, log, log1p, sin, sqrt
+from libc.math cimport M_PI, cos, exp, expm1, fabs, log1p, sin
 from libc.stdint cimport int64_t
 
-from .simd cimport PADDING, kernels
+from .chances cimport excess
+from .money cimport Coin, Money, log_shrink, read_coin, unscaled, wave
+from .simd cimport kernels
 
 from array import array
 from math import fsum
 from operator import mul
 
 from . import stream
+from .bets import chances, quantiles, variance  # no-cython-lint
 from .simulation import Walk
-
-# Chances are carried times 2^SCALE, and dropped below 10^-330. So none is ever subnormal, and
-# what is dropped cannot show in any result that a float can hold.
-cdef int SCALE = 200
-cdef double NEGLIGIBLE = 1e-270
-
-
-cdef struct Coin:
-    double p, q
-    double edge  # q - p
-    double tilt  # log(q / p)
-
-
-cdef Coin read_coin(chance):
-    """Each part is rounded from whole numbers, as floats would cancel near 1/2 and near 1."""
-    up, total = chance.as_integer_ratio()
-    down = total - up
-    cdef Coin coin = Coin(up / total, down / total, (down - up) / total, 0)
-    if fabs(coin.edge) < 0.5:
-        coin.tilt = log1p((down - up) / up)
-    else:  # the floor keeps it finite, and lies below every chance that is promised
-        coin.tilt = log(max(coin.q, 1e-320)) - log(max(coin.p, 1e-320))
-    return coin
-
 
 cdef double reach(double behind, double ahead, double tilt) noexcept nogil:
     """The chance of gaining `ahead` before losing `behind`: the textbook's, through expm1."""
@@ -79,48 +58,19 @@ cdef tuple columns(int64_t lowest, int64_t goal, double[::1] chances, double bet
 
 
 cdef tuple step_through(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
-    """Follows the money bet by bet. Only every other amount is possible at a time."""
-    # Hoeffding: beyond 19.5 sqrt(bets) wins from the mean, every chance is negligible.
-    cdef Py_ssize_t room = min(goal // 2, max_bets, <int64_t>(40 * sqrt(max_bets))) + 2 * PADDING
-    cdef double[::1] memory = array("d", [0]) * (2 * room)
-    cdef double *now = &memory[1]  # now[i] is the chance of holding lowest + 2 i
-    cdef double *after
-    cdef double win = 0, lose = 0, bets = 0
-    cdef int64_t bet = 0, lowest = stake, count = 1, i
-    now[0] = ldexp(1, SCALE)
-    with nogil:
-        while bet < max_bets and count:
-            bet += 1
-            after = &memory[bet % 2 * room + 1]
-            (now - 1)[0] = now[count] = 0
-            kernels().blend(now - 1, after, count + 1, coin.p, coin.q)
-            now, lowest, count = after, lowest - 1, count + 1
-            if lowest + 2 * (count - 1) == goal:
-                count -= 1
-                win, bets = win + now[count], bets + bet * now[count]
-            if lowest == 0:
-                lose, bets = lose + now[0], bets + bet * now[0]
-                now[0] = 0
-            while count and now[0] < NEGLIGIBLE:
-                now, lowest, count = now + 1, lowest + 2, count - 1
-            while count and now[count - 1] < NEGLIGIBLE:
-                count -= 1
-            if bet % 4096 == 0:
-                with gil:
-                    PyErr_CheckSignals()
-    cdef double[::1] chances = array("d", [0]) * (count + 2)
-    chances[0], chances[count + 1] = ldexp(lose, -SCALE), ldexp(win, -SCALE)
-    for i in range(count):
-        chances[i + 1] = ldexp(now[i], -SCALE)
-        bets += max_bets * now[i]
-    return columns(lowest, goal, chances, ldexp(bets, -SCALE))
-
-
-cdef double wave(int k, int64_t money, int64_t goal) noexcept:
-    """sin(k pi money / goal), measured from the nearer end so that it keeps its digits there."""
-    if 2 * money <= goal:
-        return sin(k * M_PI * money / goal)
-    return wave(k, goal - money, goal) * (1 if k % 2 else -1)
+    cdef Money money = Money()
+    cdef double bets = 0
+    cdef int64_t i
+    money.start(stake, goal, coin, max_bets)
+    while money.bets < max_bets and money.count:
+        ended = money.bet()
+        bets += money.bets * ended
+    cdef double[::1] chances = array("d", [0]) * (money.count + 2)
+    chances[0], chances[money.count + 1] = unscaled(money.lost), unscaled(money.won)
+    for i in range(money.count):
+        chances[i + 1] = unscaled(money.now[i])
+        bets += max_bets * money.now[i]
+    return columns(money.lowest, goal, chances, unscaled(bets))
 
 
 cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
@@ -136,9 +86,7 @@ cdef tuple sum_waves(int64_t stake, int64_t goal, Coin coin, int64_t max_bets):
     cdef int k, count = min(8, (goal - 1) // 2)
     for k in range(1, count + 1):
         weight[k] = max_bets * log1p(-2 * sin(k * angle / 2) ** 2)
-    cdef double decay = weight[1] + max_bets / 2.0 * (
-        log1p(-coin.edge ** 2) if fabs(coin.edge) < 0.5 else log(4 * coin.p * coin.q)
-    )
+    cdef double decay = weight[1] + max_bets * log_shrink(coin)
     for k in range(count, 0, -1):
         weight[k] = exp(weight[k] - weight[1]) * wave(k, stake, goal)
 
@@ -191,6 +139,36 @@ def odds(goal, amounts, chances):
         "expected_money": goal * win + money_left,
         "money_if_timeout": money_left / timeout if timeout else None,
     }
+
+
+def excesses(probabilities):
+    """By how much each float is above the chance that it stands for, where that can matter."""
+    found = array("d", probabilities.floats)
+    cdef double[::1] each = found
+    cdef Py_ssize_t i
+    for i in range(each.shape[0]):
+        each[i] = excess(each[i])
+    for i, chance in probabilities.others.items():
+        top, bottom = probabilities.floats[i].as_integer_ratio()
+        each[i] = (top * chance.denominator - chance.numerator * bottom) / (
+            bottom * chance.denominator
+        )
+    return found
+
+
+def odds_by_row(
+    const double[::1] behind, const double[::1] ahead, const double[::1] p,
+    const double[::1] over, double[:, ::1] out,
+):
+    """With no limit, for the distances to $0 and to the goal. Fills rows of win, lose and bets."""
+    cdef Py_ssize_t first, count = p.shape[0]
+    for first in range(0, count, 1 << 20):
+        with nogil:
+            kernels().gambler_odds(
+                &behind[first], &ahead[first], &p[first], &over[first],
+                min(count - first, 1 << 20), &out[0, first], &out[1, first], &out[2, first],
+            )
+        PyErr_CheckSignals()
 
 
 def walk(stake, goal, p, max_bets):

@@ -46,6 +46,10 @@ cdef extern from "api.h" nogil:
             const double *, ptrdiff_t, const double *, ptrdiff_t, ptrdiff_t, double *, ptrdiff_t
         ) noexcept nogil
         void (*blend)(const double *, double *, size_t, double, double) noexcept nogil
+        void (*gambler_odds)(
+            const double *, const double *, const double *, const double *, size_t,
+            double *, double *, double *,
+        ) noexcept nogil
         void (*words)(uint64_t, uint64_t, uint64_t, size_t, uint32_t *) noexcept nogil
         const Simulation *games
 

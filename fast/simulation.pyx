@@ -129,7 +129,7 @@ cdef class Walk:
         memset(&run, 0, sizeof(run))
         run.seed, run.first_trial, run.trials = seed, trial, 1
         run.path = path + game.opening
-        game.max_draws = min(self.game.max_draws, min(most, SHORT_GAME) - game.opening)
+        game.max_draws = min(self.game.max_draws, min(most, <uint64_t>SHORT_GAME) - game.opening)
         self.play(&game, &run, int)
         try:
             if run.totals.length == SHORT_GAME:  # it is played once more to learn its length

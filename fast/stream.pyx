@@ -24,15 +24,19 @@ def resolve(chances):
     """
     cdef array floats = chances.floats, resolved = clone(floats, len(floats), False)
     cdef Py_ssize_t index
-    cdef double halves
+    cdef double halves = 0
     unsure = [*chances.others]
     for index in range(len(floats)):
         halves = floats.data.as_doubles[index] * 8589934592.0
         resolved.data.as_doubles[index] = ((<int64_t>halves + 1) >> 1) / 4294967296.0
         if halves == <int64_t>halves and <int64_t>halves % 2:
             unsure.append(index)
+    before = None
     for index in unsure:
-        resolved.data.as_doubles[index] = <double>threshold(chances[index]) / 4294967296.0
+        chance = chances.others.get(index) or chances[index]
+        if chance is not before:
+            before, halves = chance, 2 * threshold(chance)
+        resolved.data.as_doubles[index] = halves / 8589934592.0
     return resolved
 
 

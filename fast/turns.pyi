@@ -4,12 +4,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-def pmf(
-    probabilities: Sequence[Fraction], turns: NDArray[Any], *, most_work: float
-) -> NDArray[Any]: ...
-def cdf(
-    probabilities: Sequence[Fraction], turns: NDArray[Any], *, most_work: float
-) -> NDArray[Any]: ...
+def chances(
+    probabilities: Sequence[Fraction],
+    turns: NDArray[Any],
+    name: str,
+    out: NDArray[Any],
+    most_work: float,
+) -> None: ...
 def quantiles(
-    probabilities: Sequence[Fraction], levels: Sequence[Fraction], *, slack: float, most_work: float
+    probabilities: Sequence[Fraction],
+    levels: Sequence[Fraction],
+    upper: bool,
+    slack: float,
+    last: float,
+    most_work: float,
 ) -> NDArray[Any]: ...

@@ -9,13 +9,12 @@ from cpython.array cimport array, clone
 from libc.math cimport ceil, exp, expm1, ldexp, log, log1p
 from libc.stdint cimport int64_t
 
-from .chances cimport HALF, rank, ranks_of, smaller_tail
+from .distribution cimport (
+    AFTER, HALF, ON, Kind, first_to_reach, keep_monotone, kind_of, rank, ranks_of, smaller_tail,
+)
 from .spans cimport Doubles, Renewal, Span, Window
 
 from bisect import bisect_left
-
-cdef enum Kind:
-    ON, BY, AFTER  # the chance that the game ends on a turn, by it, or after it
 
 cdef enum:
     UNITS_PER_WINDOW = 8  # more would let errors add up, and fewer would spend longer on joins
@@ -63,7 +62,7 @@ cdef class Tail:
 
 
 cdef inline const double *column(Window window, Kind kind) noexcept:
-    return window.on.at if kind == ON else window.by.at if kind == BY else window.after.at
+    return window.on.at if kind == ON else window.after.at if kind == AFTER else window.by.at
 
 
 cdef inline int64_t slot_of(Renewal board, int64_t turn) noexcept:
@@ -119,51 +118,23 @@ cdef double far_chance(Renewal board, Kind kind, turn) except -1:
     return column(window, kind)[<Py_ssize_t>rest]
 
 
-cdef object chances_at(probabilities, turns, Kind kind, double most_work):
-    import numpy as np
-
+def chances(probabilities, turns, str name, double[::1] out, double most_work):
+    """Fills `out` with the "pmf", "cdf" or "sf" of increasing turns, from the first possible."""
     cdef Renewal board = Renewal(probabilities, most_work)
-    cdef Py_ssize_t i, count = len(turns), begun = bisect_left(turns, board.squares)
+    cdef Kind kind = kind_of(name)
+    cdef Py_ssize_t i, count = len(turns)
     cdef Py_ssize_t near = bisect_left(turns, 2**62) if turns.dtype == object else count
-    found = np.empty(count)
-    cdef double[::1] out = found
     last = slot_of_any(board, int(turns[count - 1]))
     if board.times_clear_run(last + 1) == 0:  # there is at most one attempt a slot
-        begun = count
-    out[:begun] = kind == AFTER
-    if begun == count:
-        return found
+        out[:] = kind == AFTER
+        return
     board.plan(last, bisect_left(turns, board.squares + min(board.mixing, 1e305) * board.period))
     while board.tail is None and len(board.doublings) < (last // board.unit).bit_length():
         board.extend()
-    fill_near(board, kind, turns[begun:near].astype(np.int64, copy=False), out[begun:near])
+    fill_near(board, kind, turns[:near].astype("i8", copy=False), out[:near])
     for i in range(near, count):
         out[i] = far_chance(board, kind, turns[i])
-    cdef double sign = 1 if kind == BY else -1, furthest = -1
-    for i in range(count if kind != ON else 0):  # rounding must not turn them back
-        furthest = max(furthest, sign * out[i])
-        out[i] = sign * furthest
-    return found
-
-
-def pmf(probabilities, turns, *, most_work):
-    """The chance that the game ends on each of the increasing turns."""
-    return chances_at(probabilities, turns, ON, most_work)
-
-
-def cdf(probabilities, turns, *, most_work):
-    """The chance that the game is over by each of the increasing turns."""
-    return chances_at(probabilities, turns, BY, most_work)
-
-
-cdef inline Py_ssize_t first_to_reach(int64_t *ranks, Py_ssize_t size, int64_t level) noexcept:
-    """Or the last."""
-    cdef Py_ssize_t first = 0, half
-    while size > 1:
-        half = size >> 1
-        first = first + half if ranks[first + half - 1] < level else first
-        size -= half
-    return first
+    keep_monotone(kind, &out[0], count)
 
 
 cdef double slots_into_tail(Renewal board, int64_t level) noexcept:
@@ -229,15 +200,15 @@ cdef void search_windows(Renewal board, const int64_t *level, Places waiting, in
                 out[i] = board.squares + (offset + j) * board.period
 
 
-def quantiles(probabilities, levels, *, double slack, most_work):
+def quantiles(probabilities, levels, bint upper, double slack, last, most_work):
     """For each level, in any order, the first turn by which the game is that likely over.
 
-    Each level is eased by `slack` times its distance from 0 or 1.
+    distribution.pxd says what `upper` and `slack` do. A board has no `last` turn.
     """
     import numpy as np
 
     cdef Renewal board = Renewal(probabilities, most_work)
-    cdef array ranks = ranks_of(levels, False, slack), places = clone(ranks, len(ranks), False)
+    cdef array ranks = ranks_of(levels, upper, slack), places = clone(ranks, len(ranks), False)
     cdef const int64_t *level = <int64_t *>ranks.data.as_voidptr
     cdef Places waiting = Places(<int64_t *>places.data.as_voidptr, 0)
     cdef Py_ssize_t i, count = len(ranks)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import accumulate, count, repeat
+from itertools import repeat
 from math import floor
 from operator import mul
 from typing import TypeVar, cast
@@ -72,41 +72,6 @@ def endings(probabilities: Iterable[Number]) -> Iterator[Number]:
         yield standing * clear_run
         earlier.appendleft(standing)
         standing = sum(map(mul, setbacks, earlier), 0 * standing)
-
-
-def pmf(probabilities: Iterable[Number], turns: Iterable[int]) -> list[Number]:
-    """The chance that the game ends on each of the increasing turns.
-
-    >>> pmf([Fraction(1, 2), Fraction(1, 4)], [3, 4])
-    [Fraction(1, 8), Fraction(1, 16)]
-    """
-    return at_turns(endings(probabilities), turns)
-
-
-def cdf(probabilities: Iterable[Number], turns: Iterable[int]) -> list[Number]:
-    """The chance that the game is over by each of the increasing turns."""
-    return at_turns(accumulate(endings(probabilities)), turns)
-
-
-def at_turns(chances: Iterator[Number], turns: Iterable[int]) -> list[Number]:
-    now, chance, found = 0, cast(Number, 0), []
-    for turn in turns:
-        while now < turn:
-            now, chance = now + 1, next(chances)
-        found.append(chance)
-    return found
-
-
-def quantiles(probabilities: Iterable[Number], levels: Iterable[Number]) -> list[int]:
-    """For each of the increasing levels, the first turn by which the game is that likely over."""
-    later = zip(count(1), accumulate(endings(probabilities)))
-    turn, by_turn = next(later)
-    turns = []
-    for level in levels:
-        while by_turn < level:
-            turn, by_turn = next(later)
-        turns.append(turn)
-    return turns
 
 
 def play(probabilities: Sequence[Fraction], words: Iterator[int]) -> Iterator[int]:

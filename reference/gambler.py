@@ -88,6 +88,47 @@ def odds(goal: int, amounts: Sequence[int], chances: Sequence[Number]) -> dict[s
     }
 
 
+def endings(stake: int, goal: int, p: Number) -> Iterator[Number]:
+    """With no limit, the chance that the game ends on bet 1, on bet 2, and so on for ever."""
+    playing = {stake: type(p)(1)}
+    while True:
+        after: dict[int, Number] = defaultdict(type(p))
+        for money, chance in playing.items():
+            after[money + 1] += chance * p
+            after[money - 1] += chance * (1 - p)
+        yield after.pop(0, 0 * p) + after.pop(goal, 0 * p)
+        playing = after
+
+
+def variance(stake: int, goal: int, p: Number, max_bets: int | None) -> Number:
+    """Of the number of bets, in a game that can go either way.
+
+    With S the money after n bets and r = q/p, neither (S + (p - q) n) r^S nor
+    (S - (p - q) n)^2 - 4 p q n changes on average. At the end of the game, the first gives the
+    bets of the games that are won, and the second the mean square.
+
+    >>> variance(5, 25, Fraction(1, 2), None)
+    Fraction(14100, 1)
+    """
+    q = 1 - p
+    if max_bets is not None:
+        early: list[Number] = list(islice(endings(stake, goal, p), max_bets - 1))
+        early.append(1 - sum(early, 0 * p))
+        chances = list(enumerate(early, 1))
+        mean = sum((bets * chance for bets, chance in chances), 0 * p)
+        return sum(((bets - mean) ** 2 * chance for bets, chance in chances), 0 * p)
+    if p == q:
+        return type(p)(stake * (goal - stake) * (stake**2 + (goal - stake) ** 2 - 2)) / 3
+    if p < q:
+        return variance(goal - stake, goal, q, None)
+    ends, mean = without_limit(stake, goal, p)
+    ratio, win, drift = q / p, ends[goal], p - q
+    at_goal = ratio**goal
+    bets_won = ((stake * ratio**stake - win * goal * at_goal) / drift - mean) / (at_goal - 1)
+    square = (stake**2 - goal**2 * win + 2 * drift * goal * bets_won + 4 * p * q * mean) / drift**2
+    return square - mean**2
+
+
 def play(
     stake: int, goal: int, p: Fraction, max_bets: int | None, words: Iterator[int]
 ) -> Iterator[int]:

@@ -107,7 +107,7 @@ def test_ordinals():
         ("promo --json --csv", "cannot be used together"),
         ("promo --plot chart.gif", "must end in .png or .svg"),
         ("promo --plot missing/chart.png", "folder does not exist"),
-        ("sweep --stake 5", "needs --stake, --goal and --trials"),
+        ("sweep --stake 5", "needs --stake and --goal"),
         ("audit missing.csv", "cannot read missing.csv"),
         ("solve missing.txt", "cannot read missing.txt"),
         ("stock", "give --games, --prizes or both"),

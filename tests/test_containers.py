@@ -17,6 +17,7 @@ HOLDERS = [
     tuple,
     iter,
     deque,
+    lambda values: dict(enumerate(values)).values(),
     np.array,
     np.ma.array,
     pd.Series,

@@ -18,9 +18,12 @@ from squareone._cli.commands import squareone as group
 from tests.support import COMMAND, ROOT, cli, python
 from tools.mutate import faults
 
-TWINS = sorted(path.stem for path in ROOT.glob("reference/[a-z]*.py"))
+TWINS = sorted(
+    path.stem for path in ROOT.glob("reference/[a-z]*.py") if path.stem != "distribution"
+)
 # Each does for many games or boards at once what the spec's functions do for one.
 IN_BULK = {"walk", "quick_means", "means_by_row", "resolve", "answers"}
+IN_BULK |= {"chances", "quantiles", "excesses", "odds_by_row"}
 JSON_SAMPLES = [
     "info",
     "board 0.5 --trials 9 --at 2",
@@ -125,7 +128,8 @@ def test_a_twin_keeps_the_names_and_adds_none(name):
 
 def positional(function):
     parameters = inspect.signature(function).parameters.values()
-    return [each.name for each in parameters if each.kind != each.KEYWORD_ONLY]
+    names = (each.name for each in parameters if each.kind != each.KEYWORD_ONLY)
+    return [name for name in names if name != "most_work"]
 
 
 @pytest.mark.programs
@@ -199,6 +203,17 @@ def test_the_fast_backend_runs_no_reference_code_and_makes_no_fractions(holder):
             game.simulate(9, per_game=True, **how), game.replay(1, **how)
         for game in games:
             game.odds(**how)
+        for lengths in (
+            board.turns,
+            *(getattr(game, "bets", None) or game.moves for game in games),
+        ):
+            (
+                lengths.var(**how),
+                lengths.sf([3, 9.5], **how),
+                lengths.isf(0.1, **how),
+                lengths.rvs(3, **how),
+            )
+        sq.gambler_odds(5, [25, 30], chances[:2], **how)
 
     assert entered(work) == set()
     assert {"fractions.__new__", "squareone.reference.board.play"} < entered(

@@ -45,8 +45,43 @@ def test_enough_trials_give_the_margin():
 
 def test_refusals_come_before_any_work():
     with pytest.raises(sq.InputError, match="stake is 11, but it must be at most the goal"):
-        sq.sweep("5..20", 10, 10**12)
+        sq.sweep("11..20", 10, 10**12)
     with pytest.raises(sq.LimitError, match="1,000,000 rows"):
         sq.sweep("1..1000", "1001..2000", 1)
     with pytest.raises(sq.LimitError, match="draws"):
         sq.sweep(5, [25, 10**15], 10**9)
+
+
+def test_without_trials_it_gives_exact_chances(backend):
+    result = sq.sweep(5, "10..40:x2", backend=backend)
+    assert [(row.exact, row.trials, row.estimate) for row in result] == [
+        (chance, 0, None) for chance in (0.5, 0.25, 0.125)
+    ]
+    assert result.conclusion.startswith(
+        "As the goal grows from 10 to 40, the chance of winning falls: from 50% to 12.5%. "
+    )
+    assert result.sentences()[0].endswith("the gambler wins with a chance of 50%.")
+    assert "chance of 11.64%" in sq.sweep(5, 10, p=0.4).conclusion
+    assert str(result).splitlines()[1:3] == ["stake  goal  exact", "    5    10    0.5"]
+    assert cli("sweep --stake 5 --goal 10,20 --json").json["rows"][1]["exact"] == 0.25
+    assert "exact chances only" in cli("sweep --stake 5 --goal 10,20").out
+
+
+def test_impossible_rows_are_left_out_and_take_no_trials():
+    with pytest.warns(
+        sq.InputWarning, match="left out 6 rows with a stake above the goal, such as 6 and 5"
+    ):
+        result = sq.sweep([4, 6, 8], [5, 7], [10, 20], seed=1)
+    assert [(row.stake, row.goal, row.first_trial) for row in result[::2]] == [
+        (4, 5, 0),
+        (4, 7, 30),
+        (6, 7, 60),
+    ]
+
+
+def test_printing_shows_the_rows():
+    result = sq.sweep("1..99", 100, 10, seed=1)
+    assert len(str(result).splitlines()) == 101
+    assert repr(result).splitlines()[0] == "Sweep of 99 rows, seed 1"
+    assert repr(result).splitlines()[-30:] == str(result).splitlines()[-30:]
+    assert len(repr(result).splitlines()) == 63

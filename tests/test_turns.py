@@ -162,14 +162,14 @@ def test_answers_have_the_shape_of_the_question():
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda board: board.pmf(2.5), "turn is 2.5, but it must be a whole number"),
-        (lambda board: board.cdf(-1), "turn is -1"),
+        (lambda board: board.table(2.5), "turn is 2.5, but it must be a whole number"),
+        (lambda board: board.cdf(math.nan), "turn is nan"),
         (lambda board: board.quantile(1), "level is 1, but .* below 1"),
         (lambda board: board.cdf(10**6, exact=True), "ask for floats"),
         (lambda board: board.cdf(10**12, backend="reference"), "use the fast backend"),
         (lambda _: sq.Board([0.3] * 999).quantile(0.5), "a mean of at most 1e295"),
-        (lambda _: sq.Board([1] * 20_000).cdf(10**5), "at most 20,000 squares"),
-        (lambda _: sq.Board(["0." + "9" * 70] * 19_998 + [1e-60]).cdf(10**60), "earlier turns"),
+        (lambda _: sq.Board([0.9] * 20_000).cdf(10**5), "at most 20,000 squares"),
+        (lambda _: sq.Board(["0." + "9" * 70] * 19_998 + [1e-60]).cdf(10**60), "earlier points"),
         (lambda board: board.cdf(range(10**9)), "at most 10,000,000 values"),
         (lambda board: board.cdf(range(10**30)), "at most 10,000,000 values"),
         (lambda board: board.quantile("9e-291"), "at least 1e-290 away"),
@@ -248,3 +248,9 @@ def test_every_turn_and_many_levels_in_one_call(name):
 def test_one_less_a_float_is_that_of_its_shortest_decimal(p):
     exact = Fraction(repr(p))
     assert close(sq.Board([p]).pmf(3), exact * (1 - exact), 3 * 2**-53)
+
+
+def test_a_level_of_minus_zero_and_turns_of_half_precision(backend):
+    with np.errstate(all="raise"):
+        assert sq.Board([0.5, 0.25]).quantile([-0.0, 0.5], backend=backend).tolist() == [3, 10]
+        assert sq.Board([0.5]).cdf(np.array([5], "f2"), backend=backend).tolist() == [0.9375]

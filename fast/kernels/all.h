@@ -2,6 +2,7 @@
 #include "decimals.h"
 #include "linear.h"
 #include "mean.h"
+#include "odds.h"
 #include "stream.h"
 /* These build on the ones above, and the games on the simulation. */
 #include "batch.h"
@@ -19,4 +20,4 @@ static const Simulation GAMES[] = {
 };
 
 #define KERNELS(name) \
-    {name, expected_turns, means, read_decimals, convolve, blend, stream_words, GAMES}
+    {name, expected_turns, means, read_decimals, convolve, blend, gambler_odds, stream_words, GAMES}

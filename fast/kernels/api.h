@@ -67,6 +67,9 @@ typedef struct {
     void (*convolve)(const double *a, ptrdiff_t a_count, const double *b, ptrdiff_t b_count,
                      ptrdiff_t first, double *out, ptrdiff_t count);
     void (*blend)(const double *from, double *to, size_t count, double p, double q);
+    void (*gambler_odds)(const double *behind, const double *ahead, const double *p,
+                         const double *excess, size_t count, double *win, double *lose,
+                         double *bets);
     void (*words)(uint64_t seed, uint64_t trial, uint64_t block, size_t blocks, uint32_t *out);
     const Simulation *games; /* ended by one with no name */
 } Kernels;

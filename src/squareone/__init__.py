@@ -12,6 +12,7 @@ __version__ = "1.0.0"
 # Each name loads its module on first use, so that importing the package costs next to nothing.
 _EXPORTS = {
     "_audit": ["Audit", "Endings", "audit"],
+    "_distribution": ["Distribution"],
     "_errors": [
         "ClusterError",
         "ContestError",
@@ -22,13 +23,14 @@ _EXPORTS = {
         "MissingExtraError",
         "NotKeptError",
     ],
+    "_run.game": ["Game"],
     "_run.result": ["Outcome", "Run"],
     "_statistics": ["Estimate", "trials_needed"],
     "_stock": ["games_covered", "prize_stock", "stockout_chance"],
     "_sweep": ["Sweep", "SweepRow", "sweep"],
     "board": ["Board", "BoardRun", "expected_turns"],
     "contest": ["solve"],
-    "gambler": ["Gambler", "GamblerOdds", "GamblerRun"],
+    "gambler": ["Gambler", "GamblerOdds", "GamblerRun", "OddsArrays", "gambler_odds"],
     "patterns": ["checkerboard", "coprime_table", "count_coprime_pairs"],
     "promo": ["Promo", "PromoOdds", "PromoRun"],
 }
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from ._audit import Audit as Audit
     from ._audit import Endings as Endings
     from ._audit import audit as audit
+    from ._distribution import Distribution as Distribution
     from ._errors import ClusterError as ClusterError
     from ._errors import ContestError as ContestError
     from ._errors import InputError as InputError
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
     from ._errors import LimitError as LimitError
     from ._errors import MissingExtraError as MissingExtraError
     from ._errors import NotKeptError as NotKeptError
+    from ._run.game import Game as Game
     from ._run.result import Outcome as Outcome
     from ._run.result import Run as Run
     from ._statistics import Estimate as Estimate
@@ -63,6 +67,8 @@ if TYPE_CHECKING:
     from .gambler import Gambler as Gambler
     from .gambler import GamblerOdds as GamblerOdds
     from .gambler import GamblerRun as GamblerRun
+    from .gambler import OddsArrays as OddsArrays
+    from .gambler import gambler_odds as gambler_odds
     from .patterns import checkerboard as checkerboard
     from .patterns import coprime_table as coprime_table
     from .patterns import count_coprime_pairs as count_coprime_pairs

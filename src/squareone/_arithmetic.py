@@ -14,12 +14,15 @@ from ._backends import check_backend, twin
 from ._format import decimal_context
 
 
-def evaluate(rule: Callable[..., Any], *arguments: Any, exact: bool, backend: str) -> Any:
+def evaluate(
+    rule: Callable[..., Any], *arguments: Any, exact: bool, backend: str, spare: int = 0
+) -> Any:
+    """`spare` is the digits that the rule may lose by subtracting."""
     if check_backend(backend) == "fast" and not exact:
         return twin(rule, backend)(*arguments)
     if exact:
         return rule(*arguments)
-    with wide_decimals(*fractions_in(arguments)):
+    with wide_decimals(*fractions_in(arguments), spare=spare):
         return convert(rule(*convert(arguments, Fraction, to_decimal)), Decimal, float)
 
 
@@ -29,9 +32,14 @@ def method(exact: bool, backend: str) -> str:
     return "exact" if exact else backend
 
 
-def wide_decimals(*chances: Fraction) -> AbstractContextManager[Context]:
+def arithmetic(how: str) -> dict[str, Any]:
+    """The arguments that `method` got."""
+    return {"exact": how == "exact", "backend": "fast" if how == "fast" else "reference"}
+
+
+def wide_decimals(*chances: Fraction, spare: int = 0) -> AbstractContextManager[Context]:
     """A context with 80 digits, and three more for each that the chances are written with."""
-    return localcontext(decimal_context(80 + widest(*chances)))
+    return localcontext(decimal_context(80 + spare + widest(*chances)))
 
 
 def decimal_cost(*chances: Fraction) -> int:

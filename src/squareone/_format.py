@@ -89,14 +89,15 @@ def agreeing(count: int, verb: str) -> str:
     return verb + "s" * (count == 1)
 
 
+def brief(value: object) -> str:
+    if isinstance(value, Fraction):
+        top, bottom = value.as_integer_ratio()
+        return str(value) if max(top, bottom) < 10**30 else f"~{format_rounded(value, '.17g')}"
+    return repr(value)
+
+
 def format_fields(result: object, *names: str) -> str:
     """A repr made of some attributes, which stays short however long their fractions are."""
-
-    def brief(value: object) -> str:
-        if isinstance(value, Fraction):
-            top, bottom = value.as_integer_ratio()
-            return str(value) if max(top, bottom) < 10**30 else f"~{format_rounded(value, '.17g')}"
-        return repr(value)
 
     fields = ", ".join(f"{name}={brief(getattr(result, name))}" for name in names)
     return f"{type(result).__name__}({fields})"

@@ -14,8 +14,10 @@ MAX_THREADS = 1024
 MAX_SQUARES = 10**6
 MAX_DISTRIBUTION_SQUARES = 20_000
 MAX_TURN = 10**300
+MIN_TAIL = "1e-290"  # how near 0 or 1 the level of a quantile may be
 MAX_MEAN_FOR_QUANTILES = 1e295
 MAX_GOAL = MAX_BETS = 10**18
+MAX_GAMBLERS = 10**8  # in one array
 MAX_CELLS = 10**6
 MAX_PATTERN = {"string": 20_000, "stream": 10**6, "picture": 5000}  # the first is 800 MB
 MAX_COPRIME_COUNT = {"fast": 10**12, "reference": 10**10}
@@ -30,7 +32,7 @@ MIN_AUDIT_CONFIDENCE, MIN_AUDIT_RISK = "1e-300", "1e-15"  # it keeps its confide
 MAX_POWER_STEPS = 2000  # borderline counts that `games_needed` tries: a few seconds
 
 # About a minute each. The code that does a job counts its steps.
-MAX_EXACT_VARIANCE_STEPS = 10**14
+MAX_EXACT_VARIANCE_STEPS = 2 * 10**13
 MAX_TURN_STEPS = {"fast": 10**11, "reference": 10**8, "exact": 10**10}
 MAX_BET_STEPS = {"fast": 10**11, "reference": 5 * 10**7, "exact": 3 * 10**11}
 MAX_MOVE_STEPS = {"fast": 4 * 10**9, "reference": 10**8, "exact": 10**8}

@@ -5,6 +5,8 @@ from fractions import Fraction
 from statistics import NormalDist
 from typing import NamedTuple
 
+from ._display import html_table
+from ._format import digits_for
 from ._inputs.numbers import Chance, check_chance, confidence_risk
 from ._public import public
 
@@ -16,6 +18,9 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def _repr_html_(self) -> str:
+        return html_table("An estimate", [self._asdict()], digits_for(self.low, self.high, 6))
 
 
 def proportion(count: int, trials: int, confidence: Chance) -> Estimate:

@@ -1,15 +1,21 @@
 """The promo game."""
 
+import math
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, cast
 
-from ._arithmetic import method, wide_decimals
+from ._arithmetic import arithmetic, method, wide_decimals
 from ._backends import load, twin
+from ._display import html_fields
+from ._distribution import Distribution
+from ._distribution.mathematics import Mathematics, from_table, search_table
 from ._errors import InputError
 from ._format import format_fields
+from ._inputs.chances import Chances
 from ._inputs.numbers import Chance, Real, check_integer
 from ._limits import MAX_CELLS, MAX_MOVE_STEPS, check_work
 from ._public import public
@@ -51,6 +57,9 @@ class PromoOdds:
     def __repr__(self) -> str:
         return format_fields(self, "win", "lose", "expected_moves")
 
+    def _repr_html_(self) -> str:
+        return html_fields("The promo's odds", self, "win", "lose", "expected_moves")
+
 
 @public
 class PromoRun(WinLoseRun["Promo"]):
@@ -63,9 +72,7 @@ class PromoRun(WinLoseRun["Promo"]):
     def mean_moves(self, confidence: Chance = 0.95) -> Estimate:
         return self._mean_length(confidence, 1, self.game._most_moves)
 
-    def __repr__(self) -> str:
-        counts = "trials", "wins", "losses", "total_moves"
-        return format_fields(self, *counts, "seed", "first_trial", "game")
+    _counts = "wins", "losses", "total_moves"
 
 
 @public
@@ -111,11 +118,23 @@ class Promo(Game[PromoRun]):
         wins, losses = endings(*self._rules, **number)
         return PromoOdds(*self._overall(how), tuple(wins), tuple(losses))
 
+    @property
+    def moves(self) -> Distribution:
+        """Of the number of cards turned over.
+
+        >>> Promo().moves.support()
+        (1, 8)
+        """
+        return Distribution(self, "moves")
+
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[str, ...]:
         """Each card of one simulated game: "prize", "red" or "blank"."""
         return self._replay(seed, trial, backend)
 
     _module, _run_type = "promo", PromoRun
+
+    def _mathematics(self, unit: str) -> Mathematics:
+        return _Moves(self)
 
     def _overall(self, how: str) -> tuple[Real, Real, Real]:
         """The chances of winning and of losing, and the mean moves."""
@@ -142,3 +161,35 @@ class Promo(Game[PromoRun]):
     def _judge(self, steps: Iterable[str]) -> Result:
         moves, card = last_step(steps)
         return Result(Outcome.LOSE if card == "red" else Outcome.WIN, moves)
+
+
+class _Moves(Mathematics):
+    def __init__(self, deck: Promo) -> None:
+        self.deck, self.first, self.last = (
+            deck,
+            1 if deck.red_cards else deck.need,
+            deck._most_moves,
+        )
+
+    def by_move(self, how: str) -> list[Any]:
+        odds = self.deck.odds(**arithmetic(how))
+        return [*map(operator.add, odds._wins, odds._losses)]
+
+    def mean(self, how: str) -> Real:
+        return self.deck._overall(how)[2]
+
+    def variance(self, how: str) -> Real:
+        # From a whole number near the mean, so that the mean's own rounding cannot show.
+        centre, chances = round(self.mean(how)), self.by_move(how)
+        add: Callable[..., Any] = sum if how == "exact" else math.fsum
+        shift, square = (
+            add((move - centre) ** power * chance for move, chance in enumerate(chances, 1))
+            for power in (1, 2)
+        )
+        return cast(Real, square - shift * shift)
+
+    def chances(self, kind: str, points: Any, out: Any, how: str) -> None:
+        out[:] = from_table(self.by_move(how), kind)[points - 1]
+
+    def quantiles(self, levels: Chances, upper: bool, how: str) -> Any:
+        return 1 + search_table(self.by_move(how), levels, upper, how == "exact")

@@ -41,6 +41,10 @@ def samples():
     for name in ("gambler", "limited gambler", "promo"):
         found[f"{name}, exact odds"] = GAMES[name]().odds(exact=True)
     sweep = sq.sweep(2, [4, 8], 50, p=["1/2", 1], max_bets=[None, 4], seed=1)
+    if hasattr(sq, "Distribution"):
+        found["distribution"] = GAMES["limited gambler"]().bets
+        found["odds of one gambler"] = sq.gambler_odds(5, 25)
+        found["exact sweep"] = sq.sweep(2, [4, 8])
     return found | {
         "gambler, odds": sq.Gambler(3, 10, max_bets=7).odds(),
         "promo, odds": sq.Promo(2, 1, 1, 1).odds(),

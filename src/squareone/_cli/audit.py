@@ -5,11 +5,12 @@ from dataclasses import asdict
 
 import click
 
+from .._display import format_cell
 from .._format import format_chance, format_count, format_percent, format_setting
 from .._inputs.numbers import check_chance
 from ..promo import Promo
 from .options import INTEGER, Options, deck_options, option, with_options
-from .output import format_cell, plot_at_the_end, print_data, print_paragraph
+from .output import plot_at_the_end, print_data, print_paragraph
 from .summary import unless_too_much
 
 

@@ -1,6 +1,5 @@
 """`squareone board`."""
 
-import math
 import re
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..board import Board
 from ..reference.contest import split
 from .options import INTEGER, Options, option, with_options
 from .output import plot_at_the_end, print_table
-from .running import simulate_to_plot
+from .running import check_run, simulate_to_plot
 from .summary import summarise, unless_too_much
 
 LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
@@ -53,18 +52,17 @@ def board(
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
     levels = read_values("--quantiles", quantiles or LEVELS, chances=True)
     by_turn = game.table(read_values("--at", at), **how) if at else []
+    if trials is not None:
+        check_run(game, trials, options)
+    variance = game.variance(**how)  # first, as its limit is the tighter one
     mean = game.expected_turns(**how)
-    variance = game.variance(**how)
-    # Where the variance overflows, the distribution is exponential to every digit: the spread is
-    # the mean.
-    spread = math.sqrt(game.variance(backend=options.backend))
     exact = {
         "expected_turns": mean,
         "rounded_turns": unless_too_much(
             lambda: game.rounded_turns(backend=options.backend), essential=False
         ),
         "variance": variance,
-        "standard_deviation": spread if spread < math.inf else game.expected_turns(),
+        "standard_deviation": game.turns.std(backend=options.backend),
     }
     turns = unless_too_much(lambda: game.quantile(levels, **how).tolist(), bool(quantiles)) or []
     by_level = [

@@ -6,13 +6,12 @@ import click
 
 from .._errors import ClusterError, stopped
 from .._format import digits_for, format_chance, format_count, format_percent, format_setting
-from .._inputs.numbers import check_integer
-from .._run.game import check_seed, refuse_endless
+from .._run.game import check_seed
 from .._run.parts import split
 from ..gambler import Gambler, GamblerOdds, GamblerRun
 from .options import INTEGER, Options, option, with_options
 from .output import plot_at_the_end, print_table, warn
-from .running import finished_part, simulate, simulation_arguments, uninterrupted
+from .running import check_run, finished_part, simulate, simulation_arguments, uninterrupted
 from .summary import confidence_level, summarise, unless_too_much
 
 ESTIMATORS = {
@@ -64,8 +63,7 @@ def gambler(
         warn(f"no seed was given, so the picture uses --seed {options.seed}")
     games = range(options.first_trial, options.first_trial + min(trials or 20, 20))
     if trials is not None:  # a run that is refused draws nothing
-        draws = game._expected_draws(options.backend)
-        refuse_endless(check_integer("trials", trials, 1, 2**63), draws, options.max_draws)
+        check_run(game, trials, options)
     plot_at_the_end(options, lambda plot, ax: plot.gambler_paths(game, options.seed, games, ax=ax))
     run = None if trials is None else (print_log if log else simulate)(game, trials, options)
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
+from .._display import Row, format_table
 from .._errors import InputWarning, LimitError, escape
 from .._format import format_exactly
 from .saving import write_file
@@ -31,11 +32,8 @@ class Formats(Protocol):
     plot: Path | None
 
 
-Row = Mapping[str, Any]
-
 # A larger integer would be rounded by the many JSON readers that have only floats.
 MAX_JSON_INTEGER = 2**53
-WIDEST_CELL = 60
 
 
 def for_json(value: object) -> object:
@@ -66,28 +64,9 @@ def print_data(options: Formats, data: Row, rows: Iterable[Row]) -> bool:
     return options.json or options.csv
 
 
-def format_cell(value: object, digits: int = 10) -> str:
-    """A value for people to read."""
-    if value is None:
-        return "-"
-    if isinstance(value, float):
-        return f"{value:.{max(digits, len(f'{value:.0f}')) if value < 1e15 else digits}g}"
-    return format_exactly(value) if isinstance(value, int | Fraction) else str(value)
-
-
 def print_table(rows: Sequence[Row], digits: int = 10) -> None:
-    """After a blank line. Nothing is cut short or wrapped, however narrow the terminal."""
-    lines = [[*rows[0]], *([format_cell(value, digits) for value in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    if max(widths) > WIDEST_CELL:  # too wide to align to
-        widths = [0] * len(widths)
-    sides = [str.ljust if name == "quantity" else str.rjust for name in rows[0]]
-    aligned = (zip(sides, line, widths, strict=True) for line in lines)
-    print(
-        "",
-        *("  ".join(side(cell, width) for side, cell, width in line) for line in aligned),
-        sep="\n",
-    )
+    """After a blank line."""
+    print_paragraph(format_table(rows, digits))
 
 
 def print_paragraph(text: str) -> None:

@@ -6,8 +6,7 @@ import logging
 import shlex
 import signal
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -22,7 +21,9 @@ from .._errors import (
     missing_extra,
 )
 from .._format import format_count
-from .._run.game import Game, check_seed
+from .._inputs.numbers import check_integer
+from .._progress import terminal_bar
+from .._run.game import Game, check_seed, refuse_endless
 from .._run.result import Run
 from .options import Options
 
@@ -47,25 +48,10 @@ def simulation_arguments(options: Options, trials: int | None) -> Iterator[dict[
             "backend": options.backend,
             "max_draws": options.max_draws,
             "executor": options.scheduler and stack.enter_context(cluster(options.scheduler)),
-            "progress": progress_bar(trials, stack) if trials and sys.stderr.isatty() else None,
+            "progress": stack.enter_context(terminal_bar(trials, QUIET_SECONDS))
+            if trials and sys.stderr.isatty()
+            else None,
         }
-
-
-def progress_bar(trials: int, stack: ExitStack) -> Callable[[int], None]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    bar = Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
-    task, started = bar.add_task("simulating", total=trials), time.monotonic()
-
-    def show_progress(finished: int) -> None:
-        bar.update(task, completed=finished)
-        if not bar.live.is_started and time.monotonic() > started + QUIET_SECONDS:
-            stack.callback(bar.stop)  # first, in case Ctrl-C comes while it starts
-            bar.start()
-
-    return show_progress
 
 
 @contextmanager
@@ -94,6 +80,12 @@ def cluster(address: str) -> Iterator[Any]:
         with suppress(Exception):  # nothing is left to save, and the scheduler may be gone
             client.close(timeout=CONNECT_SECONDS)
         logging.disable(logging.NOTSET)
+
+
+def check_run(game: Game[Any], trials: int, options: Options) -> None:
+    """Refuses it now, and not after the command's other work."""
+    draws = game._prepared(options.backend)[1]
+    refuse_endless(check_integer("trials", trials, 1, 2**63), draws, options.max_draws)
 
 
 def simulate(game: Game[R], trials: int, options: Options, per_game: bool = False) -> R:

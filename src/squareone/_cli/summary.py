@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from .._display import Row, format_cell
 from .._errors import LimitError
 from .._format import digits_for, format_count, format_setting
 from .._inputs.numbers import check_chance
 from .._run.result import Run
 from .._statistics import Estimate
 from .options import Options
-from .output import Row, format_cell, print_data, print_paragraph, print_table, warn
+from .output import print_data, print_paragraph, print_table, warn
 
 T = TypeVar("T")
 

@@ -5,10 +5,11 @@ from fractions import Fraction
 import click
 
 from .._errors import ClusterError, Interrupted
-from .._format import digits_for, format_count, format_percent, format_setting
+from .._format import format_count, format_percent, format_setting
 from .._inputs.numbers import check_chance
 from .._statistics import trials_needed
 from .._sweep import grid
+from .._sweep.row import shown_rows
 from .options import SETTINGS, Options, option, with_options
 from .output import plot_at_the_end, print_data, print_paragraph, print_table
 from .running import finished_part, simulation_arguments
@@ -43,7 +44,7 @@ def sweep(
       5..25:5       5 to 25 in steps of 5
       100..1e6:x10  100 to 1,000,000, growing tenfold
 
-    With --margin and no --trials, it only says how many trials give a good result.
+    With no --trials it gives the exact chances, or with --margin how many trials are enough.
     """
     width = check_chance("margin", margin or "0.01", zero=False)
     if margin and trials is None:
@@ -56,12 +57,12 @@ def sweep(
         if not print_data(options, advice, [advice]):
             print(advice_in_words(advice))
         return
-    if stake is None or goal is None or trials is None:
-        raise click.UsageError("a sweep needs --stake, --goal and --trials")
+    if stake is None or goal is None:
+        raise click.UsageError("a sweep needs --stake and --goal")
 
     total = sum(count for _, count in grid.combine(stake, goal, p, max_bets, trials))
     try:
-        with simulation_arguments(options, total - options.first_trial) as arguments:
+        with simulation_arguments(options, max(total - options.first_trial, 0)) as arguments:
             result = grid.sweep(
                 stake,
                 goal,
@@ -79,18 +80,12 @@ def sweep(
     advice = advise(options, width, [row.exact for row in result])
     data = {"seed": result.seed, "rows": rows, "conclusion": result.conclusion, **advice}
     if not print_data(options, data, rows):
-        print(f"A sweep of gambler's ruin, with --seed {result.seed}.")
+        source = "exact chances only" if trials is None else f"with --seed {result.seed}"
+        print(f"A sweep of gambler's ruin, {source}.")
         if sentences:
             print_paragraph("\n".join(result.sentences()))
         else:
-            usual = {"p": 0.5, "max_bets": None, "seed": result.seed}
-            hidden = [name for name in usual if all(row[name] == usual[name] for row in rows)]
-            shown = [name for name in rows[0] if name not in hidden]
-            digits = max(digits_for(row.low, row.high) for row in result)
-            typed = [row | {"p": str(row["p"]).removesuffix(".0")} for row in rows]  # never rounded
-            print_table(
-                [{name.replace("_", " "): row[name] for name in shown} for row in typed], digits
-            )
+            print_table(*shown_rows(result.rows))
         print_paragraph(advice_in_words(advice))
         print_paragraph(result.conclusion)
 

@@ -67,6 +67,7 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
     if len(values) and (plain := as_floats(values)):
         floats, least, most = plain
         if (least > 0 or (zero and least == 0)) and (most < 1 or (one and most == 1)):
+            floats = floats if least else array("d", map(abs, floats))  # as -0.0 has other bits
             return Chances(floats, {}, least)
 
     floats, others = array("d"), {}

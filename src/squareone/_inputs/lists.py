@@ -11,7 +11,7 @@ from typing import Any
 from .._errors import InputError, LimitError, escape, format_value, warn_of_input
 from .._format import format_chance
 from .._limits import MAX_LIST_VALUES
-from .containers import as_list, flatten, single
+from .containers import as_list, check_count, flatten, single
 from .numbers import POINT_FOR_THOUSANDS, THOUSANDS, close_up, exact_value, without_dollars
 
 RANGE = re.compile(r"([^:]+?)(?:(\.\.|:)([^:]+)(?::([x*]?)([^:]+))?)?")
@@ -86,6 +86,8 @@ def expand(name: str, part: str, chances: bool) -> Iterator[Value]:
             f"{first_text} alone",
             other if middle_step else f"a smaller step, such as {finer}",
         )
+    if not times:
+        check_count(name, (last - value) // step + 1, MAX_LIST_VALUES)
     while value <= last:
         yield value.numerator if value.denominator == 1 else value
         value = value * step if times else value + step

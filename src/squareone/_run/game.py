@@ -4,13 +4,18 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from .._backends import check_backend, load
-from .._errors import ClusterError, InputError, LimitError, format_value, stopped
+from .._display import html_table
+from .._errors import ClusterError, LimitError, stopped
+from .._format import format_chance
 from .._inputs.numbers import check_integer, check_positive
 from .._limits import MAX_DRAWS, MAX_KEPT_GAMES, MAX_REPLAY_STEPS
+from .._progress import reporter
+from .._public import public
 from .parts import Job, Pool, is_one_part, play_part, play_parts
 from .players import Player, ReferencePlayer
 from .result import Outcome, Run
@@ -37,8 +42,9 @@ def refuse_endless(trials: int, draws_per_game: float, max_draws: object) -> Non
         )
 
 
+@public
 class Game(ABC, Generic[R]):
-    """A game is a frozen dataclass that supplies the members at the end of this class."""
+    """What `Board`, `Gambler` and `Promo` share. It is public for type hints, not to subclass."""
 
     __slots__ = ("_cache",)  # not among the fields, so that neither vars() nor a pickle has it
 
@@ -53,7 +59,7 @@ class Game(ABC, Generic[R]):
         executor: Pool | None = None,
         backend: str = "fast",
         max_draws: float = MAX_DRAWS,
-        progress: Callable[[int], object] | None = None,
+        progress: bool | Callable[[int], object] | None = None,
     ) -> R:
         """Plays `trials` games. One seed gives the same games however the work is split.
 
@@ -64,7 +70,7 @@ class Game(ABC, Generic[R]):
             threads: By default, the cores that this process may use.
             executor: A `concurrent.futures.Executor` or a Dask client to do the work instead.
             max_draws: Refuse a run that is expected to take more draws than this.
-            progress: Called now and then with the number of games finished.
+            progress: True for a bar, or a function to call with the number of games finished.
 
         Raises:
             Interrupted: On Ctrl-C. It holds the run so far.
@@ -76,10 +82,6 @@ class Game(ABC, Generic[R]):
         player, draws = self._prepared(backend)
         if not (max_draws is MAX_DRAWS and trials * draws <= max_draws):
             refuse_endless(trials, draws, max_draws)
-        if not (progress is None or callable(progress)):
-            raise InputError(
-                f"progress is {format_value(progress)}, but it must be a function, such as print"
-            )
         seed, span = check_seed(seed), range(first, first + trials)
         records = Records.empty(trials, self._scored) if per_game else None
         totals: Totals | None = None
@@ -87,15 +89,17 @@ class Game(ABC, Generic[R]):
         def collect(part: Totals) -> None:
             nonlocal totals
             totals = totals.plus(part) if totals else part  # Ctrl-C comes before this, or after
-            if progress:
-                progress(totals.games)
+            if report:
+                report(totals.games)
 
         try:
-            if executor is None and backend == "fast" and is_one_part(trials, draws, threads):
-                collect(play_part(player, seed, span, records))
+            plain = executor is None and progress is None and backend == "fast"
+            if plain and is_one_part(trials, draws, threads):
+                totals = play_part(player, seed, span, records)
             else:
                 job = Job(self, backend, seed, bool(per_game))
-                play_parts(job, span, records, draws, threads, executor, collect)
+                with reporter(progress, trials) as report:
+                    play_parts(job, span, records, draws, threads, executor, collect)
         except (KeyboardInterrupt, ClusterError) as error:
             kept = records and totals and records[: totals.games]
             run = totals and self._run_type(self, seed, first, totals, kept)
@@ -106,6 +110,13 @@ class Game(ABC, Generic[R]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Leaves out what release 1.0.0 cached."""
         vars(self).update({name: value for name, value in state.items() if name[0] != "_"})
+
+    def _repr_html_(self) -> str:
+        settings = {
+            name.replace("_", " "): format_chance(value) if isinstance(value, Fraction) else value
+            for name, value in vars(self).items()
+        }
+        return html_table(type(self).__name__, [settings])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
@@ -136,6 +147,8 @@ class Game(ABC, Generic[R]):
             return walk
         play = partial(load(backend, self._module).play, *rules)
         return ReferencePlayer(play, self._judge, self._endings)
+
+    # A game is a frozen dataclass that supplies what follows.
 
     _module: ClassVar[str]  # its name in both twins
     _run_type: ClassVar[Callable[..., Any]]

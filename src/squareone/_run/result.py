@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from .. import _statistics
+from .._display import html_fields
 from .._errors import InputError, NotKeptError
+from .._format import format_fields
 from .._inputs.numbers import Chance
 from .._public import public
 from .._statistics import Estimate
@@ -41,6 +43,7 @@ class Run(Generic[G]):
     first_trial: int
     _totals: Totals
     _records: Records | None
+    _counts: ClassVar[tuple[str, ...]] = ()  # the attributes that it is shown by
 
     @property
     def trials(self) -> int:
@@ -89,6 +92,13 @@ class Run(Generic[G]):
 
     def __radd__(self, other: int) -> Self:
         return self if other == 0 else NotImplemented  # so that sum() works
+
+    def __repr__(self) -> str:
+        return format_fields(self, "trials", *self._counts, "seed", "first_trial", "game")
+
+    def _repr_html_(self) -> str:
+        names = "trials", *self._counts, "shortest", "longest", "seed", "first_trial"
+        return html_fields(f"A run of {self.game}", self, *names)
 
     def __getstate__(self) -> dict[str, Any]:
         source = {"game": self.game, "seed": self.seed, "first_trial": self.first_trial}

@@ -46,12 +46,15 @@ def series(rows: Sequence[SweepRow], name: str) -> list[list[SweepRow]]:
 def sentence(row: SweepRow, confidence: float) -> str:
     coin = "" if row.p == 0.5 else f", winning each bet with chance {row.p}"
     limit = "" if row.max_bets is None else f", in at most {format_count(row.max_bets, 'bet')}"
+    game = f"With a stake of ${row.stake:,} and a goal of ${row.goal:,}{coin}{limit}, the gambler"
+    if row.estimate is None or row.low is None or row.high is None:
+        return f"{game} wins with a chance of {format_percent(row.exact)}."
     estimate, low, high, exact = (
         format_percent(chance, digits_for(row.low, row.high))
         for chance in (row.estimate, row.low, row.high, row.exact)
     )
     return (
-        f"With a stake of ${row.stake:,} and a goal of ${row.goal:,}{coin}{limit}, the gambler won "
+        f"{game} won "
         f"{row.wins:,} of {format_count(row.trials, 'game')}: {estimate} "
         f"({format_setting(confidence)} "
         f"interval {low} to {high}), against an exact chance of "
@@ -63,7 +66,9 @@ def conclude(rows: Sequence[SweepRow], confidence: float) -> str:
     findings = [text for name in varying(rows) for text in effect(rows, name)]
     if all(row.goal and math.isclose(row.exact, row.stake / row.goal) for row in rows):
         findings.append("In every row the exact chance is the stake divided by the goal.")
-    covered = sum(row.low <= row.exact <= row.high for row in rows)
+    if not rows[0].trials:
+        return " ".join(findings or map(sentence, rows[:1], [confidence]))
+    covered = sum((row.low or 0) <= row.exact <= (row.high or 0) for row in rows)
     findings.append(
         f"The {format_setting(confidence)} interval holds the exact chance in {covered:,} of "
         f"{format_count(len(rows), 'row')}."
@@ -80,8 +85,12 @@ def effect(rows: Sequence[SweepRow], name: str) -> Iterator[str]:
     span = f"from {label(firsts[0], name)} to {label(lasts[0], name)}"
     average = " on average" if len(groups) > 1 else ""
     if name == "trials":
-        errors = [fmean(abs(row.estimate - row.exact) for row in end) for end in (firsts, lasts)]
-        margins = [fmean((row.high - row.low) / 2 for row in end) for end in (firsts, lasts)]
+        errors = [
+            fmean(abs((row.estimate or 0) - row.exact) for row in end) for end in (firsts, lasts)
+        ]
+        margins = [
+            fmean(((row.high or 0) - (row.low or 0)) / 2 for row in end) for end in (firsts, lasts)
+        ]
         yield (
             f"As the trials grow {span}, the margin of error goes{average} from "
             f"{100 * margins[0]:.2g} to {100 * margins[1]:.2g} percentage points, and the actual "
@@ -97,11 +106,12 @@ def effect(rows: Sequence[SweepRow], name: str) -> Iterator[str]:
     trends = {(): "stays the same", (1,): "rises", (-1,): "falls", (-1, 1): "goes both ways"}
     exact, seen = (
         " to ".join(
-            format_percent(fmean(getattr(row, field) for row in end)) for end in (firsts, lasts)
+            format_percent(fmean(getattr(row, field) or 0 for row in end))
+            for end in (firsts, lasts)
         )
         for field in ("exact", "estimate")
     )
     yield (
         f"As {NAMES[name]} grows {span}, the chance of winning {trends[tuple(sorted(steps))]}"
-        f": from {exact}{average}, and from {seen} in the simulation."
+        f": from {exact}{average}{f', and from {seen} in the simulation' * bool(rows[0].trials)}."
     )

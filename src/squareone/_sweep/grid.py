@@ -4,20 +4,24 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import overload
+from typing import Any, overload
 
 from .._backends import check_backend
-from .._errors import ClusterError, LimitError, stopped
+from .._display import format_table, html_table, shortened
+from .._errors import ClusterError, LimitError, stopped, warn_of_input
 from .._format import format_count, plain_chance
 from .._inputs.lists import read_values
 from .._inputs.numbers import Chance, check_integer, confidence_risk
-from .._limits import MAX_DRAWS, MAX_LIST_VALUES
+from .._limits import MAX_DRAWS, MAX_GOAL, MAX_LIST_VALUES
+from .._progress import reporter
 from .._public import public
 from .._run.game import check_seed, refuse_endless
 from .._run.parts import Pool
 from ..gambler import Gambler, GamblerRun
 from . import conclusions
-from .row import SweepRow
+from .row import SweepRow, shown_rows
+
+MOST_ROWS_IN_REPR = 60
 
 Counts = int | str | Iterable[int]
 
@@ -28,7 +32,7 @@ class Sweep(Sequence[SweepRow]):
     """A sequence of rows, which `pandas.DataFrame` takes as it is."""
 
     rows: tuple[SweepRow, ...]
-    seed: int
+    seed: int | None
     confidence: float
 
     @property
@@ -51,14 +55,30 @@ class Sweep(Sequence[SweepRow]):
         return len(self.rows)
 
     def __repr__(self) -> str:
-        return f"<Sweep of {format_count(len(self), 'row')}, seed {self.seed}>"
+        return self._as_text(MOST_ROWS_IN_REPR)
+
+    def __str__(self) -> str:
+        return self._as_text(len(self))
+
+    def _repr_html_(self) -> str:
+        return html_table(self._title, *shown_rows(self.rows))
+
+    @property
+    def _title(self) -> str:
+        return f"Sweep of {format_count(len(self), 'row')}" + (
+            "" if self.seed is None else f", seed {self.seed}"
+        )
+
+    def _as_text(self, most: int) -> str:
+        rows, digits = shown_rows(self.rows)
+        return f"{self._title}\n{format_table(shortened(rows, most), digits)}"
 
 
 @public
 def sweep(
     stakes: Counts,
     goals: Counts,
-    trials: Counts,
+    trials: Counts | None = None,
     *,
     p: Chance | Iterable[Chance] = 0.5,
     max_bets: int | str | Iterable[int | None] | None = None,
@@ -69,7 +89,7 @@ def sweep(
     executor: Pool | None = None,
     backend: str = "fast",
     max_draws: float = MAX_DRAWS,
-    progress: Callable[[int], object] | None = None,
+    progress: bool | Callable[[int], object] | None = None,
 ) -> Sweep:
     """Simulates every combination of the values, each on trials of its own from one seed.
 
@@ -77,10 +97,16 @@ def sweep(
     "5..25:5" or "100..1e6:x10". `first_trial` skips the trials before it, to go on after an
     interruption. The other arguments are those of `Gambler.simulate`.
 
+    With no `trials`, it gives the exact chances alone. Rows whose stake is above their goal are
+    left out, with a warning.
+
     >>> [(row.goal, row.wins, row.exact) for row in sweep(5, "25..100:x2", 1000, seed=1)][0]
     (25, 215, 0.2)
     """
     plan = list(combine(stakes, goals, p, max_bets, trials))
+    level = 1 - confidence_risk(confidence)
+    if trials is None:
+        return Sweep(tuple(exact_row(game, backend) for game, _ in plan), None, level)
     total = sum(count for _, count in plan)
     first = check_integer(
         "first_trial, which skips part of the sweep,",
@@ -90,58 +116,48 @@ def sweep(
     )
     check_backend(backend)
     refuse_endless(1, sum(count * game._expected_draws(backend) for game, count in plan), max_draws)
-    level = 1 - confidence_risk(confidence)
     seed = check_seed(seed)
     games = dict.fromkeys(game for game, _ in plan)
-    exact = {game: float(game.odds(backend=backend).win) for game in games}
-
-    def row(run: GamblerRun) -> SweepRow:
-        game = run.game
-        estimate, low, high = run.win_chance(confidence)
-        return SweepRow(
-            game.stake,
-            game.goal,
-            plain_chance(game.p),
-            game.max_bets,
-            run.trials,
-            run.wins,
-            estimate,
-            low,
-            high,
-            exact[game],
-            run.seed,
-            run.first_trial,
-        )
-
+    exact = {game: exact_row(game, backend) for game in games}
     rows: list[SweepRow] = []
     start = end = 0
 
-    def report(finished: int) -> None:
-        if progress:
-            progress(start - first + finished)
+    def add_row(run: GamblerRun) -> None:
+        estimate, low, high = run.win_chance(confidence)
+        row = exact[run.game]._replace(trials=run.trials, wins=run.wins, estimate=estimate)
+        rows.append(row._replace(low=low, high=high, seed=seed, first_trial=run.first_trial))
 
+    def report(finished: int) -> None:
+        if report_all:
+            report_all(start - first + finished)
+
+    how: dict[str, Any] = {
+        "threads": threads,
+        "executor": executor,
+        "backend": backend,
+        "max_draws": math.inf,
+        "progress": report,
+    }
     try:
-        for game, count in plan:
-            start, end = max(end, first), end + count
-            if start < end:
-                run = game.simulate(
-                    end - start,
-                    seed,
-                    first_trial=start,
-                    threads=threads,
-                    executor=executor,
-                    backend=backend,
-                    max_draws=math.inf,
-                    progress=report,
-                )
-                rows.append(row(run))
+        with reporter(progress, total - first) as report_all:
+            for game, count in plan:
+                start, end = max(end, first), end + count
+                if start < end:
+                    add_row(game.simulate(end - start, seed, first_trial=start, **how))
     except (KeyboardInterrupt, ClusterError) as error:
         if part := getattr(error, "finished", None):
-            rows.append(row(part))
+            add_row(part)
         finished = Sweep(tuple(rows), seed, level) if rows else None
         next_trial = first + sum(row.trials for row in rows)
         raise stopped(error, finished, seed, next_trial) from error.__cause__
     return Sweep(tuple(rows), seed, level)
+
+
+def exact_row(game: Gambler, backend: str) -> SweepRow:
+    settings = game.stake, game.goal, plain_chance(game.p), game.max_bets
+    return SweepRow(
+        *settings, 0, 0, None, None, None, float(game.odds(backend=backend).win), None, None
+    )
 
 
 def combine(
@@ -152,5 +168,20 @@ def combine(
     lists = [read_values(name, values, chances=name == "p") for name, values in given.items()]
     if (count := math.prod(map(len, lists))) > MAX_LIST_VALUES:
         raise LimitError(f"this sweep has {count:,} rows, but the limit is {MAX_LIST_VALUES:,}")
-    for *rules, count in product(*lists):
-        yield Gambler(*rules), check_integer("trials", count, 1, 2**63)
+    money = (
+        [check_integer(name, each, 0, MAX_GOAL) for each in values]
+        for name, values in zip(("stake", "goal"), lists, strict=False)
+    )
+    pairs = [*product(*money)]
+    possible = [(stake, goal) for stake, goal in pairs if stake <= goal]
+    if 0 < len(possible) < len(pairs):
+        stake, goal = next((stake, goal) for stake, goal in pairs if stake > goal)
+        left_out = format_count(count // len(pairs) * (len(pairs) - len(possible)), "row")
+        warn_of_input(
+            f"left out {left_out} with a stake above the goal, such as {stake} and {goal}"
+        )
+    for (stake, goal), chance, limit, games in product(possible or pairs, *lists[2:]):
+        yield (
+            Gambler(stake, goal, chance, limit),
+            0 if trials is None else check_integer("trials", games, 1, 2**63),
+        )

@@ -1,6 +1,5 @@
 """Reads a board's probabilities from any kind of collection."""
 
-from collections.abc import Set
 from typing import Any
 
 from .._errors import InputError, LimitError, format_value
@@ -12,7 +11,7 @@ from .._limits import MAX_SQUARES
 def items(probabilities: object, place: str = "") -> Any:
     """Of a board or a batch. An iterator gives at most one more than `MAX_SQUARES`."""
     values = unpack(f"{place}probabilities", probabilities, MAX_SQUARES)
-    if values is None or (type(values) is list and isinstance(probabilities, Set)):
+    if values is None or (type(values) is list and isinstance(probabilities, set | frozenset)):
         raise InputError(
             f"{place}probabilities is {format_value(probabilities)}, but it must be a sequence "
             "such as [0.5, 0.25]"

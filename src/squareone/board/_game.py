@@ -1,19 +1,25 @@
 """A board, and a run of it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from .._arithmetic import decimal_cost, evaluate, method
+from .._arithmetic import method
 from .._backends import load, twin
-from .._errors import InputError, LimitError, format_value
-from .._format import chance_repr, format_chance, format_fields
+from .._display import MOST_HTML_ROWS, html_table
+from .._distribution import Distribution
+from .._errors import InputError, format_value
+from .._format import chance_repr, format_chance, format_count
 from .._inputs.chances import Chances
-from .._inputs.numbers import Chance, Real
-from .._limits import MAX_EXACT_BITS, MAX_EXACT_VARIANCE_STEPS, MAX_TURN_STEPS, check_work
+from .._inputs.containers import as_list, flatten
+from .._inputs.numbers import Chance, Real, check_integer
+from .._limits import (
+    MAX_POINTS,
+    MAX_TURN,
+)
 from .._public import public
 from .._run.game import Game
 from .._run.players import last_step
@@ -22,16 +28,11 @@ from .._run.totals import Result
 from .._statistics import Estimate
 from ..reference import board as reference
 from ..reference import stream
-from . import _distribution
 from ._chances import read_board
+from ._turns import Turns, exact_chances
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-TOO_MUCH_WORK = (
-    "exact arithmetic on this board is past the limit: its denominators may have "
-    f"{MAX_EXACT_BITS:,} bits (about {MAX_EXACT_BITS * 0.30103:,.0f} digits) in all"
-)
 
 
 def certain_rounding(mean: float, squares: int) -> int | None:
@@ -63,8 +64,7 @@ class BoardRun(Run["Board"]):
         )
         return self._mean_length(confidence, squares, squares if sure else math.inf)
 
-    def __repr__(self) -> str:
-        return format_fields(self, "trials", "total_turns", "seed", "first_trial", "game")
+    _counts = ("total_turns",)
 
 
 @public
@@ -100,11 +100,13 @@ class Board(Game[BoardRun]):
         """As they were typed: the float 0.4 is 2/5."""
         return tuple(self._chances)
 
+    @property
+    def turns(self) -> Distribution:
+        """Of the number of turns."""
+        return Distribution(self, "turns")
+
     def expected_turns(self, *, exact: bool = False, backend: str = "fast") -> Real:
-        mean = twin(reference.expected_turns, backend)
-        if exact:
-            return Fraction(reference.expected_turns(self._exact_probabilities()))
-        return float(mean(self._chances.floats))
+        return self._mathematics("turns").mean(method(exact, backend))
 
     def rounded_turns(self, *, backend: str = "fast") -> int:
         """The exact mean, rounded to the nearest integer, halves up.
@@ -114,22 +116,11 @@ class Board(Game[BoardRun]):
         """
         mean = float(self.expected_turns(backend=backend))
         certain = certain_rounding(mean, self.squares)
-        return certain or twin(reference.rounded_turns, backend)(self._exact_probabilities())
+        return certain or twin(reference.rounded_turns, backend)(exact_chances(self._chances))
 
     def variance(self, *, exact: bool = False, backend: str = "fast") -> Real:
         """Of the number of turns."""
-        if (how := method(exact, backend)) == "fast":
-            return float(twin(reference.variance, backend)(self._chances))
-        if how == "reference":
-            work = self.squares * decimal_cost(*self.probabilities)
-            what = "in the reference, the variance"
-            check_work(what, work, MAX_TURN_STEPS[how] / 10, "use the fast backend")
-            return float(evaluate(reference.variance, self.probabilities, exact=False, backend=how))
-        work = (
-            self.squares * sum(p.denominator.bit_length() for p in self._exact_probabilities()) ** 2
-        )
-        check_work("the exact variance", work, MAX_EXACT_VARIANCE_STEPS, "ask for a float")
-        return Fraction(reference.variance(self.probabilities))
+        return self.turns.var(exact=exact, backend=backend)
 
     @overload
     def pmf(self, turn: int, *, exact: bool = ..., backend: str = ...) -> Real: ...
@@ -139,7 +130,7 @@ class Board(Game[BoardRun]):
     ) -> "NDArray[Any]": ...
     def pmf(self, turn: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The chance that the game ends on a turn, or on each of many."""
-        return self._at_turns(reference.pmf, turn, exact, backend)
+        return self.turns._chances("pmf", turn, exact, backend, "turn")
 
     @overload
     def cdf(self, turn: int, *, exact: bool = ..., backend: str = ...) -> Real: ...
@@ -149,7 +140,7 @@ class Board(Game[BoardRun]):
     ) -> "NDArray[Any]": ...
     def cdf(self, turn: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The chance that the game is over by a turn, or by each of many."""
-        return self._at_turns(reference.cdf, turn, exact, backend)
+        return self.turns._chances("cdf", turn, exact, backend, "turn")
 
     @overload
     def quantile(
@@ -161,23 +152,18 @@ class Board(Game[BoardRun]):
     ) -> Any: ...
     def quantile(self, level: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The first turn by which the game is over with at least this chance, or each of many."""
-        mean = float(self.expected_turns(backend=backend))
-        levels, shape = _distribution.read_levels(level)
-        turns = _distribution.quantiles(self._chances, mean, levels, exact, backend)
-        return _distribution.shaped(turns, shape)
+        return self.turns._quantiles(level, exact=exact, backend=backend)
 
     def table(
         self, turns: int | Iterable[int], *, exact: bool = False, backend: str = "fast"
     ) -> list[dict[str, int | Real]]:
         """Rows of turn, pmf and cdf, in increasing order, ready for `pandas.DataFrame`."""
-        import numpy as np
-
-        asked = np.unique(_distribution.read_turns(turns)[0])
+        given = as_list(flatten("turn", turns, MAX_POINTS)[0])
+        asked = sorted({check_integer("turn", turn, 0, MAX_TURN) for turn in given})
         pmf, cdf = (
-            _distribution.chances(rule, self._chances, asked, exact, backend).tolist()
-            for rule in (reference.pmf, reference.cdf)
+            self.turns._chances(kind, asked, exact, backend).tolist() for kind in ("pmf", "cdf")
         )
-        rows = zip(asked.tolist(), pmf, cdf, strict=True)
+        rows = zip(asked, pmf, cdf, strict=True)
         return [{"turn": turn, "pmf": on_turn, "cdf": by_turn} for turn, on_turn, by_turn in rows]
 
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
@@ -200,19 +186,22 @@ class Board(Game[BoardRun]):
             texts.insert(3, f"...{self.squares - 5} more...")
         return f"Board([{', '.join(texts)}])"
 
-    def _at_turns(self, rule: Callable[..., Any], turn: object, exact: bool, backend: str) -> Any:
-        turns, shape = _distribution.read_turns(turn)
-        found = _distribution.chances(rule, self._chances, turns, exact, backend)
-        return _distribution.shaped(found, shape)
+    def _repr_html_(self) -> str:
+        title = f"A board of {format_count(self.squares, 'square')}"
+        count = len(self._chances)
+        ends = (
+            range(count)
+            if count <= MOST_HTML_ROWS
+            else [*range(MOST_HTML_ROWS), *range(max(count - MOST_HTML_ROWS, 0), count)]
+        )
+        rows = [
+            {"square": i + 1, "chance to move on": format_value(format_chance(self._chances[i]))}
+            for i in ends
+        ]
+        return html_table(title, rows or [{"square": 1, "chance to move on": None}])
 
-    def _exact_probabilities(self) -> list[Fraction]:
-        """The probabilities, if exact arithmetic on them is within the limit."""
-        bits, fractions = 0, []
-        for p in self._chances:
-            fractions.append(p)
-            if (bits := bits + p.denominator.bit_length()) > MAX_EXACT_BITS:
-                raise LimitError(TOO_MUCH_WORK)
-        return fractions
+    def _mathematics(self, unit: str) -> Turns:
+        return Turns(self._chances)
 
     _module, _run_type = "board", BoardRun
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .._errors import format_value
 from .._inputs.numbers import NUMBER_RULES
 from .._limits import MAX_SQUARES
-from ..board._game import TOO_MUCH_WORK
+from ..board._turns import TOO_MUCH_WORK
 from ..reference.contest import INTEGER
 
 RULES = NUMBER_RULES | {

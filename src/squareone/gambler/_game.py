@@ -1,4 +1,4 @@
-"""Gambler's ruin."""
+"""A gambler, the odds, and a run."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -6,27 +6,29 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
-from . import _statistics
-from ._arithmetic import decimal_cost, evaluate, method
-from ._backends import twin
-from ._errors import InputError
-from ._format import chance_repr, format_fields
-from ._inputs.numbers import Chance, Real, check_chance, check_integer
-from ._limits import MAX_BET_STEPS, MAX_BETS, MAX_EXACT_BITS, MAX_GOAL, check_work
-from ._public import public
-from ._run.game import Game
-from ._run.players import last_step
-from ._run.result import Outcome, WinLoseRun
-from ._run.totals import Result
-from ._statistics import Estimate
-from .reference import gambler as reference
-from .reference import stream
+from .. import _statistics
+from .._arithmetic import decimal_cost, evaluate, method
+from .._backends import twin
+from .._display import html_fields
+from .._distribution import Distribution
+from .._errors import InputError
+from .._format import chance_repr, format_fields
+from .._inputs.numbers import Chance, Real, check_chance, check_integer
+from .._limits import MAX_BET_STEPS, MAX_BETS, MAX_EXACT_BITS, MAX_GOAL, check_work
+from .._public import public
+from .._run.game import Game
+from .._run.players import last_step
+from .._run.result import Outcome, WinLoseRun
+from .._run.totals import Result
+from .._statistics import Estimate
+from ..reference import gambler as reference
+from ..reference import stream
+from ._bets import Bets
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-__all__ = ["Gambler", "GamblerOdds", "GamblerRun"]
 
 _HALF = Fraction(1, 2)
 
@@ -71,6 +73,9 @@ class GamblerOdds:
 
     def __repr__(self) -> str:
         return format_fields(self, *list(self.__dataclass_fields__)[:-2])
+
+    def _repr_html_(self) -> str:
+        return html_fields("The gambler's odds", self, *list(self.__dataclass_fields__)[:-2])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_law" in state:  # release 1.0.0 kept pairs
@@ -137,9 +142,7 @@ class GamblerRun(WinLoseRun["Gambler"]):
         squares = self.timeouts * stake**2 + 2 * stake * gain + self._totals.score_squares
         return self.timeouts * stake + gain, squares
 
-    def __repr__(self) -> str:
-        counts = "trials", "wins", "losses", "timeouts", "total_bets"
-        return format_fields(self, *counts, "seed", "first_trial", "game")
+    _counts = "wins", "losses", "timeouts", "total_bets"
 
 
 @public
@@ -183,6 +186,15 @@ class Gambler(Game[GamblerRun]):
             chances,
         )
 
+    @property
+    def bets(self) -> Distribution:
+        """Of the number of bets. A game that runs out of time has made `max_bets`.
+
+        >>> Gambler(5, 25).bets.mean()
+        100.0
+        """
+        return Distribution(self, "bets")
+
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
         """The money after each bet of one simulated game."""
         return self._replay(seed, trial, backend)
@@ -197,6 +209,9 @@ class Gambler(Game[GamblerRun]):
     @property
     def _rules(self) -> tuple[int, int, Fraction, int | None]:
         return self.stake, self.goal, self.p, self.max_bets
+
+    def _mathematics(self, unit: str) -> Bets:
+        return Bets(self)
 
     def _final_money(self, exact: bool, backend: str) -> Any:
         """The twins' odds, unless there is nothing to work out or too much."""
@@ -221,6 +236,7 @@ class Gambler(Game[GamblerRun]):
         elif how == "exact":
             amounts = min(goal // 2, limit)
             work = amounts * limit * (3000 + limit * bits * (1 + bits // 30))
+            work += (amounts + 10) * (limit * bits) ** 2 // 10  # to reduce and add the fractions
             check_work(f"in fractions, {what}", work, MAX_BET_STEPS[how], "ask for floats")
         elif how == "reference":
             work = min(goal // 2, limit) * limit * decimal_cost(p)

@@ -1,0 +1,77 @@
+/* The odds of many gamblers, a game to a lane.
+ *
+ * Let t = |log(q/p)|. With x and y for t times the distances to the end that the coin shuns and to
+ * the one that it favours, the favoured end has the chance (1 - e^-x) / (1 - e^-(x+y)). Everything
+ * below is arranged as sums of terms of one sign, so that a nearly fair coin loses no digits. */
+
+INLINE f64s all_doubles(double value) { return (f64s){0} + value; }
+
+INLINE f64s pick64(u64s mask, f64s a, f64s b) { return (f64s)((mask & (u64s)a) | (~mask & (u64s)b)); }
+
+static const double LN2_HIGH = 0x1.62e42fee00000p-1, LN2_LOW = 0x1.a39ef35793c76p-33;
+
+/* log(high / low) for chances that add up to 1, and differ by `edge`. After taking out a power of
+ * two it is 2 atanh(s), with s at most 1/5. */
+INLINE f64s log_ratio(f64s high, f64s low, f64s edge) {
+    const u64s power = ((u64s)high - (u64s)low + (1ULL << 51)) >> 52;
+    const f64s scaled = (f64s)((u64s)low + (power << 52));
+    const f64s twos = (f64s)(power | 0x4330000000000000) - 0x1p52;
+    const f64s s = pick64((u64s)(twos == 0), edge, (high - scaled) / (high + scaled));
+    f64s series = {0};
+    UNROLL for (int term = 23; term > 0; term -= 2) series = series * (s * s) + 2.0 / term;
+    return twos * LN2_HIGH + (s * series + twos * LN2_LOW);
+}
+
+/* e^-x, 1 - e^-x, and x - (1 - e^-x). From 700 on, e^-x is 0. */
+typedef struct { f64s left, gone, bend; u64s is_small; } Decay;
+
+INLINE Decay decay(f64s x) {
+    const u64s vanishes = (u64s)(x > 700);
+    const f64s within = pick64(vanishes, all_doubles(700), x);
+    const f64s shifted = within * 1.4426950408889634 + 0x1p52, halvings = shifted - 0x1p52;
+    const f64s rest = (halvings * LN2_HIGH - within) + halvings * LN2_LOW;
+    f64s curve = all_doubles(1);
+    UNROLL for (int term = 14; term > 2; term--) curve = 1 + curve * (rest * (1.0 / term));
+    curve *= rest * rest * 0.5; /* e^rest - 1 - rest */
+    const f64s scale = (f64s)(~vanishes & ((u64s)all_doubles(1) - ((u64s)shifted << 52)));
+    const f64s gone = (1 - scale) - scale * (rest + curve);
+    const u64s is_small = (u64s)(halvings == 0);
+    return (Decay){scale + scale * (rest + curve), gone, pick64(is_small, curve, x - gone), is_small};
+}
+
+INLINE void odds_of_lanes(const f64s in[4], f64s out[3]) {
+    const f64s ahead = in[1], p = in[2], excess = in[3];
+    const f64s behind = pick64((u64s)(in[0] + ahead == 0), all_doubles(1), in[0]); /* a goal of 0 */
+    const f64s q = (1 - p) + excess, lean = (2 * p - 1) - 2 * excess;
+    const u64s upwards = (u64s)(lean > 0), fair = (u64s)(lean * lean < 0x1p-400);
+    const f64s edge = pick64(fair, all_doubles(0x1p-200), pick64(upwards, lean, -lean));
+    const f64s low = pick64(upwards, q, p), tiny = all_doubles(1e-305);
+    const f64s t = log_ratio(pick64(upwards, p, q), pick64((u64s)(low < tiny), tiny, low), edge);
+    const f64s x = t * pick64(upwards, behind, ahead), y = t * pick64(upwards, ahead, behind);
+    const Decay shunned = decay(x), favoured = decay(y);
+    const f64s against = shunned.left * favoured.gone, total = shunned.gone + against;
+    const f64s slack = pick64(shunned.is_small, x * shunned.gone - shunned.bend,
+                              shunned.gone - x * shunned.left);
+    const f64s bets = (y * slack + x * shunned.left * favoured.bend) / (t * edge * total);
+    out[0] = pick64(upwards, shunned.gone, against) / total;
+    out[1] = pick64(upwards, against, shunned.gone) / total;
+    out[2] = pick64(fair, behind * ahead, bets);
+}
+
+/* The true chance is p - excess. */
+static void gambler_odds(const double *behind, const double *ahead, const double *p,
+                         const double *excess, size_t count, double *win, double *lose,
+                         double *bets) {
+    const double *const from[4] = {behind, ahead, p, excess};
+    double *const to[3] = {win, lose, bets};
+    f64s in[4] = {{0}}, out[3];
+    size_t i = 0;
+    for (; i + DOUBLES <= count; i += DOUBLES) {
+        UNROLL for (int k = 0; k < 4; k++) in[k] = load64(from[k] + i);
+        odds_of_lanes(in, out);
+        UNROLL for (int k = 0; k < 3; k++) store64(to[k] + i, out[k]);
+    }
+    for (int k = 0; k < 4; k++) memcpy(&in[k], from[k] + i, (count - i) * sizeof(double));
+    odds_of_lanes(in, out);
+    for (int k = 0; k < 3; k++) memcpy(to[k] + i, &out[k], (count - i) * sizeof(double));
+}

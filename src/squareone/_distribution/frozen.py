@@ -1,0 +1,216 @@
+"""The class that users meet."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from .._arithmetic import method
+from .._display import html_table
+from .._errors import LimitError
+from .._inputs.chances import Chances
+from .._inputs.containers import as_list, flatten
+from .._inputs.numbers import Real, check_integer
+from .._limits import MAX_POINTS
+from .._public import public
+from .mathematics import Mathematics
+from .questions import read_levels, read_points, shaped
+
+
+@public
+@dataclass(frozen=True, repr=False)
+class Distribution:
+    """How long a game takes, as `board.turns`, `gambler.bets` and `promo.moves` give it.
+
+    It behaves as a frozen discrete distribution of `scipy.stats` does, but raises `InputError`
+    where that would answer NaN. `exact=True` gives fractions.
+
+    >>> turns = Board([0.5, 0.25]).turns
+    >>> turns.mean(), turns.ppf(0.99), f"{turns.sf(500):.1e}"
+    (13.0, 52, '8.5e-21')
+    """
+
+    game: Any
+    unit: str
+
+    def support(self, *, exact: bool = False, backend: str = "fast") -> tuple[int, int | float]:
+        """The least and the most that are possible. The most may be `inf`."""
+        method(exact, backend)
+        supplied = self._mathematics
+        return supplied.first, supplied.last
+
+    def mean(self, *, exact: bool = False, backend: str = "fast") -> Real:
+        how, supplied = method(exact, backend), self._mathematics
+        return _number(
+            supplied.first if supplied.first == supplied.last else supplied.mean(how), exact
+        )
+
+    def var(self, *, exact: bool = False, backend: str = "fast") -> Real:
+        how, supplied = method(exact, backend), self._mathematics
+        return _number(0 if supplied.first == supplied.last else supplied.variance(how), exact)
+
+    def std(self, *, exact: bool = False, backend: str = "fast") -> Real:
+        """With `exact`, it is a fraction only if the variance is the square of one."""
+        how, supplied = method(exact, backend), self._mathematics
+        if not exact:
+            return 0.0 if supplied.first == supplied.last else supplied.standard_deviation(how)
+        variance = Fraction(self.var(exact=True))
+        root = Fraction(
+            math.isqrt(variance.numerator * variance.denominator << 128), variance.denominator << 64
+        )
+        return root if root * root == variance else float(root) if root < 1e308 else math.inf
+
+    def median(self, *, exact: bool = False, backend: str = "fast") -> int:
+        return int(self.ppf(0.5, exact=exact, backend=backend))
+
+    def pmf(self, k: Any, *, exact: bool = False, backend: str = "fast") -> Any:
+        """The chance of exactly `k`."""
+        return self._chances("pmf", k, exact, backend)
+
+    def cdf(self, k: Any, *, exact: bool = False, backend: str = "fast") -> Any:
+        """The chance of at most `k`."""
+        return self._chances("cdf", k, exact, backend)
+
+    def sf(self, k: Any, *, exact: bool = False, backend: str = "fast") -> Any:
+        """The chance of more than `k`. It keeps its digits where `1 - cdf` would be 0."""
+        return self._chances("sf", k, exact, backend)
+
+    def ppf(self, q: Any, *, exact: bool = False, backend: str = "fast") -> Any:
+        """The least k whose cdf reaches `q`. As in SciPy, 0 gives one less than is possible."""
+        return self._inverse(*read_levels("q", q), False, method(exact, backend))
+
+    def isf(self, q: Any, *, exact: bool = False, backend: str = "fast") -> Any:
+        """The least k whose sf is at most `q`."""
+        return self._inverse(*read_levels("q", q), True, method(exact, backend))
+
+    def interval(
+        self, confidence: Any, *, exact: bool = False, backend: str = "fast"
+    ) -> tuple[Any, Any]:
+        """The ends of the range around the median that has at least this chance."""
+        levels, shape = read_levels("confidence", confidence)
+        tails, _ = read_levels("half of 1 - confidence", [(1 - level) / 2 for level in levels])
+        how = method(exact, backend)
+        return self._inverse(tails, shape, False, how), self._inverse(tails, shape, True, how)
+
+    def rvs(
+        self,
+        size: Any = None,
+        random_state: Any = None,
+        *,
+        exact: bool = False,
+        backend: str = "fast",
+    ) -> Any:
+        """Random values: the quantiles of uniform draws from a NumPy `Generator`, or from a seed.
+
+        They are not the games of `simulate`, and take no longer if the games are long.
+        """
+        import numpy as np
+
+        sizes = () if size is None else as_list(flatten("size", size, 32)[0])
+        shape = tuple(check_integer("size", each, 0, MAX_POINTS) for each in sizes)
+        check_integer("size", math.prod(shape), 0, MAX_POINTS)
+        if not isinstance(random_state, np.random.Generator | np.random.RandomState):
+            if random_state is not None and not isinstance(random_state, np.random.SeedSequence):
+                random_state = check_integer(
+                    "random_state, unless it is a Generator,", random_state, 0, 2**128
+                )
+            random_state = np.random.default_rng(random_state)
+        return self._quantiles(random_state.random(shape), exact=exact, backend=backend)
+
+    def __repr__(self) -> str:
+        return f"{self.game}.{self.unit}"
+
+    def _repr_html_(self) -> str:
+        figures: dict[str, Callable[[], Any]] = {
+            "least": lambda: self.support()[0],
+            "mean": self.mean,
+            "standard deviation": self.std,
+            "median": self.median,
+            "90% within": lambda: self.ppf(0.9),
+            "99% within": lambda: self.ppf(0.99),
+            "most": lambda: self.support()[1],
+        }
+        row: dict[str, object] = {}
+        for name, figure in figures.items():
+            try:
+                value = figure()
+                row[name] = float(value) if value > 10**12 else value
+            except LimitError:
+                row[name] = "past a limit"
+        return html_table(f"The {self.unit} of {self.game}", [row])
+
+    @property
+    def _mathematics(self) -> Mathematics:
+        supplied: Mathematics = self.game._mathematics(self.unit)
+        return supplied
+
+    def _chances(self, kind: str, given: object, exact: bool, backend: str, name: str = "k") -> Any:
+        import numpy as np
+
+        how, supplied = method(exact, backend), self._mathematics
+        points = read_points(name, given, supplied.last)
+        floors, places = points.floors, None
+        if len(floors) > 1 and not (floors[1:] >= floors[:-1]).all():
+            floors, places = np.unique(floors, return_inverse=True)
+        found = _at_increasing_points(supplied, kind, floors, how)
+        found = found if places is None else found[places]
+        if len(points.fractional) and kind == "pmf":
+            found[points.fractional] = _number(0, exact)
+        if len(points.infinite):
+            found[points.infinite] = _number(kind == "cdf", exact)
+        return shaped(found, points.shape)
+
+    def _quantiles(self, given: object, *, exact: bool = False, backend: str = "fast") -> Any:
+        """As `ppf` below 1, but always integers that are possible."""
+        levels, shape = read_levels("level", given, one=False)
+        return shaped(
+            _within_support(self._mathematics, levels, False, method(exact, backend)), shape
+        )
+
+    def _inverse(self, levels: Chances, shape: tuple[int, ...], upper: bool, how: str) -> Any:
+        import numpy as np
+
+        supplied, floats = self._mathematics, np.frombuffer(levels.floats)
+        found = _within_support(supplied, levels, upper, how)
+        is_one = floats == 1
+        is_one[[*levels.others]] = False
+        is_first, is_last = (is_one, floats == 0) if upper else (floats == 0, is_one)
+        found[is_first] = supplied.first - 1
+        if is_last.any():
+            found = found.astype(object)
+            found[is_last] = supplied.last
+        if found.dtype == object and shape and how != "exact":  # as SciPy's arrays are
+            found = found.astype(np.int64 if found.max() < 2**63 else np.float64)
+        return shaped(found, shape)
+
+
+def _number(value: Real, exact: bool) -> Real:
+    return Fraction(value) if exact else float(value)
+
+
+def _at_increasing_points(supplied: Mathematics, kind: str, points: Any, how: str) -> Any:
+    import numpy as np
+
+    exact = how == "exact"
+    found = np.empty(len(points), object if exact else float)
+    begun, last, over = (
+        bisect_left(points, end, key=int)
+        for end in (supplied.first, supplied.last, supplied.last + 1)
+    )
+    found[:begun], found[last:] = _number(kind == "sf", exact), _number(kind == "cdf", exact)
+    if begun < last:
+        supplied.chances(kind, points[begun:last], found[begun:last], how)
+    if kind == "pmf" and last < over:  # whatever is left ends there
+        found[last:over] = _at_increasing_points(supplied, "sf", points[last : last + 1] - 1, how)
+    return found
+
+
+def _within_support(supplied: Mathematics, levels: Chances, upper: bool, how: str) -> Any:
+    import numpy as np
+
+    if supplied.first == supplied.last or not len(levels):
+        return np.full(len(levels), supplied.first, np.int64)
+    found = np.maximum(supplied.quantiles(levels, upper, how), supplied.first)
+    return found if supplied.last == math.inf else np.minimum(found, supplied.last).astype(np.int64)

@@ -1,0 +1,90 @@
+"""Reads the points and the levels that a distribution is asked about."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, cast
+
+from .._errors import LimitError, format_value
+from .._inputs.chances import Chances, read_chances
+from .._inputs.containers import as_list, flatten, single
+from .._inputs.numbers import exact_value
+from .._limits import MAX_POINTS, MAX_TURN, MIN_TAIL
+
+Shape = tuple[int, ...]
+
+
+class Points(NamedTuple):
+    """Flat. `floors` is an array of int64 or of Python's integers, and the others are indices."""
+
+    floors: Any
+    shape: Shape
+    fractional: Any = ()
+    infinite: Any = ()  # at plus infinity
+
+
+def read_points(name: str, given: object, last: float) -> Points:
+    """Any real numbers. A negative one becomes -1, and one past `last` may come nearer."""
+    import numpy as np
+
+    values, shape = flatten(name, given, MAX_POINTS)
+    if (
+        isinstance(values, range)
+        and max(map(abs, (values.start, values.stop, values.step))) < 2**53
+    ):
+        return Points(np.arange(values.start, values.stop, values.step), shape)
+    if not hasattr(values, "dtype") and shape and {*map(type, values)} <= {int, float}:
+        values = np.array(values) if all(abs(value) < 2**53 for value in values) else values
+    if hasattr(values, "dtype") and values.dtype.kind in "iuf" and len(values):
+        if values.dtype.kind != "f" and values.max().item() < 2**53:
+            return Points(np.ascontiguousarray(values, np.int64), shape)
+        infinite = np.flatnonzero(values == math.inf)
+        floors = np.floor(np.maximum(values, -1), dtype=np.result_type(values, np.float64))
+        floors[infinite] = -1
+        if floors.max() < 2**53:  # and so not NaN
+            return Points(
+                floors.astype(np.int64), shape, np.flatnonzero(floors != values), infinite
+            )
+
+    numbers = [read_point(name, value, last) for value in as_list(values)]
+    floors = [-1 if number == math.inf else math.floor(number) for number in numbers]
+    return Points(
+        np.array(floors, np.int64 if max(floors, default=0) < 2**62 else object),
+        shape,
+        [index for index, number in enumerate(numbers) if number != floors[index]],
+        [index for index, number in enumerate(numbers) if number == math.inf],
+    )
+
+
+def read_point(name: str, value: Any, last: float) -> Fraction | float:
+    number = value = single(name, value)
+    if type(value) is not int and not (isinstance(value, float | Decimal) and math.isinf(value)):
+        number = exact_value(name, value)
+    if number < 0 or number > last or number == math.inf:
+        return -1 if number < 0 else math.inf
+    if number > MAX_TURN:
+        raise LimitError(f"{name} is {format_value(value)}, but it must be at most 10^300, or inf")
+    return cast(Fraction, number)
+
+
+def read_levels(name: str, given: object, *, one: bool = True) -> tuple[Chances, Shape]:
+    values, shape = flatten(name, given, MAX_POINTS)
+    levels = read_chances(lambda _: name, values, zero=True, one=one)
+    near = 2 * float(MIN_TAIL)
+    tiny = (
+        [i for i, level in enumerate(levels.floats) if 0 < level < near]
+        if levels.least < near
+        else []
+    )
+    for index in (*tiny, *levels.others):
+        if min(levels[index], 1 - levels[index]) < Fraction(MIN_TAIL):
+            raise LimitError(
+                f"{name} is {format_value(values[index])}, but it must be 0 or 1, or at least "
+                f"{MIN_TAIL} away from them"
+            )
+    return levels, shape
+
+
+def shaped(answers: Any, shape: Shape) -> Any:
+    """A scalar for a scalar."""
+    return answers.reshape(shape) if shape else answers.item()

@@ -1,0 +1,110 @@
+"""The odds of many gamblers at once."""
+
+import math
+from typing import Any, NamedTuple
+
+from .._arithmetic import method
+from .._backends import load
+from .._display import MOST_HTML_ROWS, html_table
+from .._distribution.questions import shaped
+from .._errors import InputError
+from .._format import format_count
+from .._inputs.chances import read_chances
+from .._inputs.containers import as_list, flatten
+from .._inputs.numbers import check_integer
+from .._limits import MAX_GAMBLERS, MAX_GOAL, MAX_LIST_VALUES
+from .._public import public
+from ._game import Gambler
+
+
+@public
+class OddsArrays(NamedTuple):
+    """What `gambler_odds` gives: arrays of one shape, or for a single game three numbers."""
+
+    win: Any
+    lose: Any
+    expected_bets: Any
+
+    def _repr_html_(self) -> str:
+        import numpy as np
+
+        shape, count = np.shape(self.win), np.size(self.win)
+        shown = sorted({*range(count)[:MOST_HTML_ROWS], *range(count)[-MOST_HTML_ROWS:]})
+        rows = [
+            {"index": ", ".join(map(str, np.unravel_index(i, shape))) if shape else ""}
+            | {
+                name.replace("_", " "): np.asarray(column).item(i)
+                for name, column in self._asdict().items()
+            }
+            for i in shown
+        ]
+        return html_table(
+            f"The odds of {format_count(count, 'gambler')}", rows or [{"index": None}]
+        )
+
+
+@public
+def gambler_odds(
+    stake: Any, goal: Any, p: Any = 0.5, *, exact: bool = False, backend: str = "fast"
+) -> OddsArrays:
+    """The odds with no bet limit. The arguments broadcast, as those of a NumPy ufunc do.
+
+    >>> gambler_odds([5, 10], 25).win
+    array([0.2, 0.4])
+    """
+    import numpy as np
+
+    how = method(exact, backend)
+    stakes, goals = read_money("stake", stake), read_money("goal", goal)
+    values, p_shape = flatten("p", p, MAX_GAMBLERS)
+    chances = read_chances(lambda _: "p", values, zero=True, one=True)
+    try:
+        shape = np.broadcast_shapes(stakes.shape, goals.shape, p_shape)
+    except ValueError:
+        raise InputError(
+            f"stake, goal and p have the shapes {stakes.shape}, {goals.shape} and {p_shape}, which "
+            "do not broadcast"
+        ) from None
+    most = MAX_GAMBLERS if how == "fast" else MAX_LIST_VALUES
+    check_integer("the number of games", math.prod(shape), 0, most)
+
+    def spread(array: Any, kind: Any) -> Any:
+        return np.ascontiguousarray(
+            array if array.shape == shape else np.broadcast_to(array, shape), kind
+        ).ravel()
+
+    ahead = goals - stakes
+    if ahead.size and ahead.min() < 0:
+        Gambler(
+            *(spread(money, int)[spread(ahead, int).argmin()] for money in (stakes, goals))
+        )  # raises
+    if how == "fast":
+        fast = load(how, "gambler")
+        near, excess = (
+            np.frombuffer(floats).reshape(p_shape)
+            for floats in (chances.floats, fast.excesses(chances))
+        )
+        found = np.empty((3, math.prod(shape)))
+        fast.odds_by_row(*(spread(array, float) for array in (stakes, ahead, near, excess)), found)
+    else:
+        typed = np.array([*chances], object).reshape(p_shape)
+        games = map(Gambler, *(spread(array, object) for array in (stakes, goals, typed)))
+        each = (game.odds(exact=exact, backend=backend) for game in games)
+        rows = [(odds.win, odds.lose, odds.expected_bets) for odds in each]
+        found = np.array(rows, object if exact else float).reshape(-1, 3).T
+    return OddsArrays(*(shaped(column, shape) for column in found))
+
+
+def read_money(name: str, given: object) -> Any:
+    import numpy as np
+
+    values, shape = flatten(name, given, MAX_GAMBLERS)
+    if isinstance(values, range | list | tuple) and {*map(type, values)} == {int}:
+        values = np.array(values) if min(values) >= 0 and max(values) <= MAX_GOAL else values
+    if hasattr(values, "dtype") and values.dtype.kind in "iuf" and len(values):
+        is_float = values.dtype.kind == "f"
+        in_range = values.min() >= 0 and values.max().item() <= (2**53 if is_float else MAX_GOAL)
+        if in_range and (not is_float or (values == np.floor(values)).all()):
+            return values.astype(np.int64, copy=False).reshape(shape)
+    checked = [check_integer(name, value, 0, MAX_GOAL) for value in as_list(values)]
+    return np.array(checked, np.int64).reshape(shape)
