@@ -73,6 +73,24 @@ def limited_odds(stake, goal, bets):
     }
 
 
+def formula(stake, goal, p):
+    """The textbook's, which is wrong near a fair coin."""
+    ratio = (1 - p) / p
+    win = (1 - ratio**stake) / (1 - ratio**goal)
+    return win, 1 - win, (stake - goal * win) / (1 - 2 * p)
+
+
+def many_odds(count, varied):
+    random = np.random.default_rng(1)
+    stake, goal = random.integers(1, 100, count), random.integers(100, 200, count)
+    p = random.uniform(0.4, 0.49, count) if varied else 0.49
+    right = near(formula(stake, goal, p))
+    return {
+        who: Entry(partial(odds, stake, goal, p), right)
+        for who, odds in {FAST: sq.gambler_odds, PEER: formula}.items()
+    }
+
+
 def boards(prepare, shapes):
     return [
         Point(
@@ -117,6 +135,19 @@ test_speed = race(
         [
             point._replace(series="")
             for point in boards(quantiles, [(2, 0.2), *SHORT[3:], (99, 0.9), *LONG])
+        ],
+    ),
+    Job(
+        "arrays of gamblers",
+        "NumPy's formula",
+        1 / 3,
+        [
+            Point(
+                f"{count:,} games, {'many coins' if varied else 'one coin'}",
+                partial(many_odds, count, varied),
+            )
+            for count in (1000, 10**4, 10**6)
+            for varied in (False, True)
         ],
     ),
     Job(

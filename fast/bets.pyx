@@ -10,7 +10,7 @@ Work is counted in amounts of money times bets. Past `most_work`, it raises Over
 cimport cython
 from cpython.array cimport array
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport M_PI, exp, fabs, floor, fmod, log, log1p, sin, sqrt
+from libc.math cimport INFINITY, M_PI, exp, expm1, fabs, floor, fmod, log, log1p, sin, sqrt
 from libc.stdint cimport int64_t
 
 from .distribution cimport (
@@ -36,6 +36,16 @@ cdef double play_out(Coin coin, double stake, double goal) noexcept:
     return ((39 + sqrt(39 * 39 + 4 * edge * distance)) / (2 * edge)) ** 2
 
 
+cdef double bets_to_reach(Coin coin, int64_t stake, int64_t goal, int64_t level) noexcept:
+    """An upper bound. The games that ever meet the nearer end, at a distance d, do so no later than
+    fair ones, of which at most d / sqrt(n) outlast n bets."""
+    cdef double distance = min(stake, goal - stake)
+    cdef double towards = coin.tilt if stake <= goal - stake else -coin.tilt
+    cdef double tail = smaller_tail(level) if level > HALF else 1 - smaller_tail(level)
+    cdef double spare = tail + expm1(min(towards, 0) * distance)  # less those that never meet it
+    return (distance / spare) ** 2 + 2 if spare > 0 else INFINITY
+
+
 cdef tuple tabulate(int64_t stake, int64_t goal, Coin coin, bets, int64_t level, double most_work):
     """Arrays by bet, from 0, of the chances to end on it, by it and after it.
 
@@ -43,24 +53,20 @@ cdef tuple tabulate(int64_t stake, int64_t goal, Coin coin, bets, int64_t level,
     """
     import numpy as np
 
-    cdef int64_t i, last = <int64_t>min(<double>bets, play_out(coin, stake, goal), 1e18)
-    cdef double left = 0, work = last * (min(goal / 2.0, 25 * sqrt(last)) + WORK_PER_BET)
-    # The total that has ended is only good for a level that is not too near 1.
-    cdef double enough = smaller_tail(level) if level <= HALF else 1 - smaller_tail(level)
-    enough *= 1 + 1e-6
-    if work > most_work and not (level and enough < 1 and min(stake, goal - stake) < 1000):
+    cdef double most = min(<double>bets, play_out(coin, stake, goal)), left = 0, enough = 2
+    if level:
+        most = min(most, bets_to_reach(coin, stake, goal, level))
+        # The total that has ended has too few digits for a level very near 1.
+        enough = (smaller_tail(level) if level <= HALF else 1 - smaller_tail(level)) * (1 + 1e-6)
+    cdef double work = most * (min(goal / 2.0, 25 * sqrt(most)) + WORK_PER_BET)
+    if work > most_work:
         raise OverflowError(work)
+    cdef int64_t i, last = <int64_t>most
     cdef Money money = Money()
     cdef array table = array("d", [0])
-    money.start(stake, goal, coin, min(last, <int64_t>(most_work / WORK_PER_BET)) + 1)
-    work = 0
-    while money.bets < last and money.count:
+    money.start(stake, goal, coin, last)
+    while money.bets < last and money.count and unscaled(money.won + money.lost) <= enough:
         table.append(unscaled(money.bet()))
-        work += money.count + WORK_PER_BET
-        if work > 2 * most_work or money.bets * WORK_PER_BET > most_work:
-            raise OverflowError(max(work, 1.01 * most_work))
-        if level and unscaled(money.won + money.lost) > enough:
-            break
     for i in range(money.count):
         left += unscaled(money.now[i])
 

@@ -9,7 +9,6 @@ from .chances cimport complement, complements
 from . import stream
 from .means import expected_turns, means_by_row, quick_means  # no-cython-lint
 from .simulation import Walk
-from .turns import chances, quantiles  # no-cython-lint
 
 cdef array WORDS = array("I")
 

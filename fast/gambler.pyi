@@ -4,8 +4,6 @@ from fractions import Fraction
 
 from typing_extensions import Buffer
 
-from .bets import chances as chances
-from .bets import quantiles as quantiles
 from .bets import variance as variance
 from .simulation import Walk
 

@@ -13,7 +13,7 @@ from math import fsum
 from operator import mul
 
 from . import stream
-from .bets import chances, quantiles, variance  # no-cython-lint
+from .bets import variance  # no-cython-lint
 from .simulation import Walk
 
 cdef double reach(double behind, double ahead, double tilt) noexcept nogil:

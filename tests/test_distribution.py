@@ -241,3 +241,7 @@ def test_a_huge_goal_answers_what_it_can():
     assert close(bets.sf(bets.isf(1e-20)), 1e-20, 1e-11)
     with pytest.raises(sq.LimitError, match="fewer or earlier points"):
         bets.cdf(10**12)
+    with pytest.raises(sq.LimitError, match="fewer or earlier points"):
+        bets.ppf(0.9999)
+    generous = sq.Gambler(5, 10**9, 0.51).bets
+    assert generous.cdf(generous.median() - 1) < 0.5 <= generous.cdf(generous.median())

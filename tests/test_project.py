@@ -23,7 +23,7 @@ TWINS = sorted(
 )
 # Each does for many games or boards at once what the spec's functions do for one.
 IN_BULK = {"walk", "quick_means", "means_by_row", "resolve", "answers"}
-IN_BULK |= {"chances", "quantiles", "excesses", "odds_by_row"}
+IN_BULK |= {"excesses", "odds_by_row"}
 JSON_SAMPLES = [
     "info",
     "board 0.5 --trials 9 --at 2",
@@ -97,10 +97,42 @@ def surface():
     return [*library_surface(), *command_surface(), *data_surface()]
 
 
+def parameters(line):
+    """Of a signature: the names that go by position, and each name's default or None."""
+    given = ast.parse(f"def f({line.partition('(')[2]}: pass").body[0].args
+    defaults = [None] * (len(given.args) - len(given.defaults)) + given.defaults + given.kw_defaults
+    pairs = zip(given.args + given.kwonlyargs, defaults, strict=True)
+    return [each.arg for each in given.args], {
+        each.arg: value and ast.dump(value) for each, value in pairs
+    }
+
+
+def takes_every_call(new, old):
+    if "(" not in old or new.partition("(")[0] != old.partition("(")[0]:
+        return False
+    (order, defaults), (old_order, old_defaults) = parameters(new), parameters(old)
+    kept = all(
+        name in defaults and value in (None, defaults[name]) for name, value in old_defaults.items()
+    )
+    optional = all(defaults[name] for name in defaults.keys() - old_defaults.keys())
+    return order[: len(old_order)] == old_order and kept and optional
+
+
 @pytest.mark.programs
 def test_the_public_surface_is_as_released():
-    """A line may be added to the file. Changing or removing one breaks someone's program."""
-    assert surface() == Path(__file__).with_name("surface.txt").read_text().splitlines()
+    """Lines may be added to the file. Changing or removing one breaks someone's program."""
+    today, listed = surface(), Path(__file__).with_name("surface.txt").read_text().splitlines()
+    assert [line for line in today if line not in listed] == []
+    for line in {*listed} - {*today}:
+        assert any(takes_every_call(new, line) for new in today), line
+
+
+@pytest.mark.parametrize(
+    "new", ["f(b, a=1)", "f(a, b=2)", "f(a, b)", "f(a, *, b=1)", "f(a, b=1, *, c)", "g(a, b=1)"]
+)
+def test_a_changed_signature_is_noticed(new):
+    assert not takes_every_call(new, "f(a, b=1)")
+    assert takes_every_call("f(a=0, b=1, *, c=2)", "f(a, b=1)")
 
 
 def test_type_checkers_see_every_public_name():

@@ -13,6 +13,7 @@ from scipy import stats
 
 import squareone as sq
 from squareone import testing
+from squareone._run.parts import play_part
 from squareone.reference import stream
 from tests.support import each_path, slow_examples
 
@@ -103,7 +104,8 @@ def test_sums_of_squares_pass_64_bits():
     bets = 3 * 2**30 + 1
     run = sq.Gambler(10**12, 10**13, max_bets=bets).simulate(2, seed=1, threads=1)
     assert (run.total_bets, run.standard_deviation) == (2 * bets, 0)
-    assert run._totals.length_squares == 2 * bets**2 > 2**64
+    in_one_part = play_part(run.game._prepared("fast")[0], 1, range(2), None)
+    assert in_one_part.length_squares == run._totals.length_squares == 2 * bets**2 > 2**64
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)

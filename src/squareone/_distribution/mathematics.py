@@ -48,7 +48,8 @@ class Mathematics(ABC):
 class ByTwins(Mathematics):
     """For a game whose reference has `endings`, and its twin `chances` and `quantiles`."""
 
-    module: str
+    reference_module: str
+    fast_module: str
     rules: tuple[Any, ...]
 
     @abstractmethod
@@ -95,14 +96,14 @@ class ByTwins(Mathematics):
         """The twin alone can tell how much work it needs, so it is given the limit."""
         what, limit = self.fast_limit()
         try:
-            return getattr(load("fast", self.module), name)(*self.rules, *arguments, limit)
+            return getattr(load("fast", self.fast_module), name)(*self.rules, *arguments, limit)
         except OverflowError as error:
             check_work(what, error.args[0], limit, "ask for fewer or earlier points")
             raise
 
     def by_reference(self, rule: Callable[..., Any], asked: list[Any], how: str, tail: bool) -> Any:
         def answer(rules: tuple[Any, ...], asked: list[Any]) -> Any:
-            endings = load("reference", self.module).endings(*rules)
+            endings = load("reference", self.reference_module).endings(*rules)
             return rule(
                 islice(endings, None if self.last == math.inf else int(self.last) - 1), asked
             )

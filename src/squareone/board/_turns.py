@@ -37,7 +37,7 @@ def exact_chances(board: Chances) -> list[Fraction]:
 
 
 class Turns(ByTwins):
-    module = "board"
+    reference_module, fast_module = "board", "turns"
 
     def __init__(self, board: Chances) -> None:
         self.board, self.rules, self.first = board, (board,), len(board.floats) + 1

@@ -13,7 +13,7 @@ from ..reference import gambler as reference
 
 
 class Bets(ByTwins):
-    module = "gambler"
+    reference_module, fast_module = "gambler", "bets"
 
     def __init__(self, game: Any) -> None:
         stake, goal, p, max_bets = game._rules
