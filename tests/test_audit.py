@@ -11,6 +11,7 @@ from scipy import stats
 
 import squareone as sq
 from squareone._audit import evidence
+from squareone._audit.claim import Claim
 from tests.support import ROOT, close, slow_examples
 
 QUARTER = Fraction(1, 4)
@@ -71,7 +72,7 @@ def by_p_value(wins, games):
 
 
 def by_e_value(wins, games):
-    return evidence.e_value(wins, games, QUARTER) >= evidence.threshold(0.95)
+    return Claim(QUARTER, "less").e_value(wins, games) >= evidence.threshold(0.95)
 
 
 @pytest.mark.heavy

@@ -12,7 +12,8 @@ from fractions import Fraction
 import numpy as np
 
 from .._tails.terms import Values
-from .evidence import e_value, log_e_value
+from .claim import Claim, Side
+from .evidence import log_e_value
 
 CHUNK = 2**17  # games at a time, which bounds the memory
 # The edge of the region bends like √games. So with corners this far apart in games^(1/4), every
@@ -20,24 +21,31 @@ CHUNK = 2**17  # games at a time, which bounds the memory
 SPACING = 0.07
 
 
-def first_crossing(results: bytes, claimed: Fraction, threshold: float) -> int | None:
+def first_crossing(results: bytes, claim: Claim, threshold: float) -> int | None:
     """`results` has a 1 for each win and a 0 for each loss."""
-    if not results:
-        return None
+    found = (crossing_on(side, results, claim, threshold) for side in claim.sides if results)
+    return min(filter(None, found), default=None)
+
+
+def crossing_on(side: Side, results: bytes, claim: Claim, threshold: float) -> int | None:
     roots = np.arange(1, len(results) ** 0.25, SPACING)
     corners = np.unique(np.append(roots**4, len(results)).astype(np.int64))
-    safe = safe_wins(corners, claimed, threshold) + 1e-6  # more than rounding can move them
-    won, earlier_wins = np.frombuffer(results, np.bool_), 0
+    # The side that the games lean away from has an e-value of at most 1, so for the mean of two
+    # to reach the threshold, this side must bring the rest.
+    needed = threshold + (len(claim.sides) - 1) * (threshold - 1)
+    safe = safe_wins(corners, side.chance(claim.chance), needed) + 1e-6  # more than any rounding
+    won, earlier = np.frombuffer(results, np.bool_), 0
     for start in range(0, len(won), CHUNK):
-        chunk = won[start : start + CHUNK]
-        # Losses raise the e-value and wins lower it, so it peaks at the end of a run of losses.
-        peaks = np.flatnonzero(chunk < np.append(chunk[1:], True))
-        games, wins = start + peaks + 1, earlier_wins + chunk.cumsum(dtype=np.int32)[peaks]
-        outside = wins <= np.interp(games, corners, safe)
-        games, wins = games[outside], wins[outside]
-        for peak in np.flatnonzero(e_value(wins, games, claimed) >= threshold):
-            return first_of_run(results, int(wins[peak]), int(games[peak]), claimed, threshold)
-        earlier_wins += int(np.count_nonzero(chunk))
+        counted = won[start : start + CHUNK] == side.counts_wins
+        # The counted result lowers the e-value, so that peaks at the end of a run of the other.
+        peaks = np.flatnonzero(counted < np.append(counted[1:], True))
+        games, counts = start + peaks + 1, earlier + counted.cumsum(dtype=np.int32)[peaks]
+        outside = counts <= np.interp(games, corners, safe)
+        games, counts = games[outside], counts[outside]
+        for peak in np.flatnonzero(claim.e_value(side.count(counts, games), games) >= threshold):
+            run = range(results.rfind(side.counts_wins, 0, games[peak]) + 2, games[peak])
+            return first_of_run(run, side, int(counts[peak]), claim, threshold)
+        earlier += int(np.count_nonzero(counted))
     return None
 
 
@@ -55,7 +63,8 @@ def safe_wins(games: Values, claimed: Fraction, threshold: float) -> Values:
         return np.where(at_low < limit, low, high - (limit - at_high) / (at_low - at_high))
 
 
-def first_of_run(results: bytes, wins: int, games: int, claimed: Fraction, threshold: float) -> int:
-    """In the run of losses that ends, suspiciously, with these wins and games."""
-    run = range(results.rfind(1, 0, games) + 2, games)
-    return run.start + bisect_left(run, threshold, key=lambda game: e_value(wins, game, claimed))
+def first_of_run(run: range, side: Side, count: int, claim: Claim, threshold: float) -> int:
+    """The side's count stays the same through these games, and the next one is suspicious."""
+    return run.start + bisect_left(
+        run, threshold, key=lambda games: claim.e_value(side.count(count, games), games)
+    )

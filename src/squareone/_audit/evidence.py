@@ -38,10 +38,6 @@ def log_e_value(wins: Values, games: Values, claimed: Fraction) -> Values:
     return beta_tails(wins + 1, games - wins + 1, claimed).ratio
 
 
-def e_value(wins: Values, games: Values, claimed: Fraction) -> Values:
-    return exp(log_e_value(wins, games, claimed))
-
-
 def endings_e_value(groups: Groups) -> float:
     """The likelihood of chances drawn from Dirichlet priors around the deck's, over the deck's."""
     log_ratios = np.full(len(CONCENTRATIONS), -math.log(len(CONCENTRATIONS)))

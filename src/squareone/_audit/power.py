@@ -1,4 +1,4 @@
-"""How many games, fixed beforehand, expose a chance that is lower than claimed."""
+"""How many games, fixed beforehand, expose a chance that is not as claimed."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from .._errors import LimitError, format_value
 from .._format import format_chance, format_limit
 from .._limits import MAX_AUDIT_GAMES, MAX_POWER_STEPS
 from .._tails.binomial import TIE, Tails, least, normal_quantile, quantile, tails
+from .claim import Side
 
 TOO_MANY = MAX_AUDIT_GAMES + 1
 EXACT_STEPS = 64  # after these, a number within 0.1% of the fewest will do
@@ -17,8 +18,12 @@ EXACT_STEPS = 64  # after these, a number within 0.1% of the fewest will do
 
 @dataclass(frozen=True)
 class Plan:
-    """A test that accuses the `claimed` chance with at most `risk`, and `actual` with `power`."""
+    """A test that accuses the `claimed` chance with at most `risk`, and `actual` with `power`.
 
+    Both chances are of the result that `side` counts, here called a win, so `actual` is the lower.
+    """
+
+    side: Side
     claimed: Fraction
     actual: Fraction
     risk: Tails
@@ -39,7 +44,8 @@ class Plan:
         raise self.refusal("with so little power takes too long a search; ask for more power")
 
     def refusal(self, reason: str) -> LimitError:
-        actual, claimed = (format_value(format_chance(p)) for p in (self.actual, self.claimed))
+        chances = map(self.side.chance, (self.actual, self.claimed))
+        actual, claimed = (format_value(format_chance(p)) for p in chances)
         return LimitError(f"telling {actual} from {claimed} {reason}")
 
     def estimate(self) -> int:

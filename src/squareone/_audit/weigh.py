@@ -13,6 +13,7 @@ from .._limits import MAX_AUDIT_GAMES, MIN_AUDIT_CONFIDENCE, MIN_AUDIT_RISK, MIN
 from .._public import public
 from ..promo import Promo
 from . import evidence
+from .claim import Claim, check_alternative
 from .log import Log, read_log
 from .result import Audit, Endings
 
@@ -30,6 +31,7 @@ def audit(
     column: str | None = None,
     promo: Promo | None = None,
     confidence: Chance = 0.95,
+    alternative: str = "less",
 ) -> Audit:
     """Weighs `wins` in `games`, or the games in a `log`, against the `claimed` chance.
 
@@ -37,10 +39,14 @@ def audit(
     results, if that is not obvious.
 
     By default the claim is the exact chance of `promo`, itself by default the usual deck.
+    `alternative` says what to look for: a chance that is "less" than claimed, one that is
+    "greater", or either ("two-sided").
 
     >>> result = audit(wins=0, games=15, claimed="1/4")
     >>> round(result.p_value, 6), round(result.e_value, 1), result.suspicious
     (0.013363, 18.5, False)
+    >>> audit(wins=45, games=100, claimed="1/4", alternative="greater").suspicious
+    True
     """
     promo = Promo() if promo is None else promo
     if not isinstance(promo, Promo):
@@ -48,10 +54,10 @@ def audit(
     name = "the deck's chance of winning" if claimed is None else "claimed"
     if claimed is None:
         claimed = promo._overall("exact" if promo.need <= 10_000 else "fast")[0]
-    claim = check_chance("claimed", claimed, zero=name != "claimed")
-    if claim < Fraction(MIN_CLAIM):
+    chance = check_chance("claimed", claimed, zero=name != "claimed")
+    if chance < Fraction(MIN_CLAIM):
         raise LimitError(f"{name} is {format_value(claimed)}, but it must be at least {MIN_CLAIM}")
-    level = check_confidence(confidence)
+    level, claim = check_confidence(confidence), Claim(chance, check_alternative(alternative))
 
     if (log is None) == (wins is None and games is None) or (wins is None) != (games is None):
         raise InputError("an audit needs either a log, or both wins and games")
@@ -67,13 +73,14 @@ def audit(
     return Audit(
         wins,
         games,
-        claim,
+        chance,
         confidence=level,
-        p_value=float(evidence.p_value(wins, games, claim)),
+        p_value=float(claim.p_value(wins, games)),
         interval=(low, high),
-        e_value=float(evidence.e_value(wins, games, claim)),
+        e_value=float(claim.e_value(wins, games)),
         endings=examine_endings(logged, promo, level) if logged else None,
         _results=results,
+        alternative=claim.alternative,
     )
 
 

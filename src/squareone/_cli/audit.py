@@ -2,6 +2,8 @@
 
 import sys
 from dataclasses import asdict
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +14,9 @@ from .options import INTEGER, Options, deck_options, option, with_options
 from .output import format_cell, plot_at_the_end, print_data, print_paragraph
 from .summary import unless_too_much
 
+if TYPE_CHECKING:
+    from .._audit import Audit
+
 
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
@@ -19,7 +24,13 @@ from .summary import unless_too_much
 @option("--wins", type=INTEGER, help="Games won, if there is no log.")
 @option("--games", type=INTEGER, help="Games played, if there is no log.")
 @option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
-@option("--actual", metavar="P", help="A lower chance to expose. By default half the claim.")
+@option(
+    "--alternative",
+    type=click.Choice(["less", "greater", "two-sided"]),
+    default="less",
+    help="Look for too few wins (the default), too many, or either.",
+)
+@option("--actual", metavar="P", help="A chance to expose. By default half or twice the claim.")
 @option("--power", metavar="P", default="0.8", show_default=True, help="Chance to expose it.")
 @deck_options
 @with_options("confidence", "json", "csv", "plot")
@@ -30,6 +41,7 @@ def audit(
     wins: int | None,
     games: int | None,
     claimed: str | None,
+    alternative: str,
     actual: str | None,
     power: str,
     deck: Promo,
@@ -44,16 +56,25 @@ def audit(
 
     file = sys.stdin.buffer if log == "-" else log
     result = audit(
-        wins, games, claimed, log=file, column=column, promo=deck, confidence=options.confidence
+        wins,
+        games,
+        claimed,
+        log=file,
+        column=column,
+        promo=deck,
+        confidence=options.confidence,
+        alternative=alternative,
     )
-    shortfall = check_chance("actual", actual or result.claimed / 2)
-    needed = unless_too_much(lambda: result.games_needed(actual or shortfall, power), bool(actual))
+    target, needed = check_chance("actual", actual or usual_actual(result)), None
+    if actual or target != result.claimed:  # no chance lies above a claim of 1
+        needed = unless_too_much(lambda: result.games_needed(actual or target, power), bool(actual))
     names = "wins", "games", "confidence", "p_value", "interval", "e_value", "threshold"
     data = {
         "claimed": format_chance(result.claimed),
+        "alternative": alternative,
         **{name: getattr(result, name) for name in (*names, "suspicious", "verdict")},
         "shortfall": {
-            "actual": format_chance(shortfall),
+            "actual": format_chance(target),
             "power": float(check_chance("power", power)),
             "games_needed": needed,
         },
@@ -64,8 +85,11 @@ def audit(
         low, high = result.interval
         record = f"{format_count(result.wins, 'win')} of {result.games:,}"
         print(f"{record}, against a claimed chance of {data['claimed']}")
+        tail = f"Chance of {result._side.tail}"
+        if alternative == "two-sided":
+            tail = "Chance of so few or so many wins, as twice the smaller"
         print_paragraph(
-            f"Chance of so few wins or fewer (p-value): {format_cell(result.p_value, 5)}\n"
+            f"{tail} (p-value): {format_cell(result.p_value, 5)}\n"
             f"True chance, {format_setting(result.confidence)} interval: "
             f"{format_cell(low, 4)} to {format_cell(high, 4)}\n"
             f"Evidence against the claim (e-value): {format_cell(result.e_value, 4)}, "
@@ -83,8 +107,14 @@ def audit(
         )
         if needed:
             print(
-                f"If the chance were really {format_chance(shortfall)}, a test of "
+                f"If the chance were really {format_chance(target)}, a test of "
                 f"{format_count(needed, 'game')} would expose it "
                 f"{format_percent(float(check_chance('power', power)))} of the time."
             )
         print_paragraph(result.verdict)
+
+
+def usual_actual(result: "Audit") -> Fraction:
+    """Half the claim or twice it, on the side that the games lean to, and at most halfway to 1."""
+    claimed = result.claimed
+    return claimed / 2 if result._side.counts_wins else min(2 * claimed, (1 + claimed) / 2)

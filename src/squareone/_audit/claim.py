@@ -1,0 +1,87 @@
+"""A claimed chance, and the sides on which an audit doubts it.
+
+Too many wins are too few losses. So the statistics are written for a shortfall alone, and a `Side`
+says what to count.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from .._errors import InputError, format_value
+from .._tails.terms import Values
+from . import evidence
+
+
+class Side(NamedTuple):
+    """One way for a claim to be wrong, and its words."""
+
+    counts_wins: bool
+    amount: str
+    level: str
+    place: str
+    tail: str
+
+    def count(self, wins: Values, games: Values) -> Values:
+        """Of the result that would be short. It is its own inverse, as is `chance`."""
+        return wins if self.counts_wins else games - wins
+
+    def chance(self, of_winning: Fraction) -> Fraction:
+        return of_winning if self.counts_wins else 1 - of_winning
+
+
+FEW = Side(True, "few", "low", "below", "so few wins or fewer")
+MANY = Side(False, "many", "high", "above", "so many wins or more")
+SIDES = {"less": (FEW,), "greater": (MANY,), "two-sided": (FEW, MANY)}
+
+
+def check_alternative(alternative: str) -> str:
+    if not isinstance(alternative, str) or alternative not in SIDES:
+        raise InputError(
+            f"alternative is {format_value(alternative)}, but it must be 'less', 'greater' or "
+            "'two-sided'"
+        )
+    return str(alternative)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Its sides share the risk of a false alarm equally."""
+
+    chance: Fraction
+    alternative: str
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return SIDES[self.alternative]
+
+    @property
+    def doubted(self) -> str:
+        """Where the true chance would lie: "below", "above" or "below or above"."""
+        return " or ".join(side.place for side in self.sides)
+
+    def side_of(self, rate: Fraction) -> Side:
+        """The doubted side that is nearest to this rate of winning."""
+        return self.sides[-1 if rate > self.chance else 0]
+
+    def p_value(self, wins: Values, games: Values) -> Values:
+        """With two sides, twice the smaller tail: the test that Clopper and Pearson inverted."""
+        tails = (
+            evidence.p_value(side.count(wins, games), games, side.chance(self.chance))
+            for side in self.sides
+        )
+        with np.errstate(all="ignore"):
+            return np.minimum(len(self.sides) * reduce(np.minimum, tails), 1)
+
+    def e_value(self, wins: Values, games: Values) -> Values:
+        """The mean over the sides, since a mean of supermartingales is one too."""
+        logarithms = (
+            evidence.log_e_value(side.count(wins, games), games, side.chance(self.chance))
+            for side in self.sides
+        )
+        with np.errstate(all="ignore"):
+            return np.exp(reduce(np.logaddexp, logarithms) - math.log(len(self.sides)))
