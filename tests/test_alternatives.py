@@ -177,11 +177,11 @@ def test_games_needed_is_the_fewest(claimed, actual, alternative):
 @pytest.mark.parametrize(
     ("alternative", "actual", "message"),
     [
-        ("both", 0.5, "alternative is 'both', but it must be 'less', 'greater' or 'two-sided'"),
+        ("both", 0.5, "alternative is both, but it must be 'less', 'greater' or 'two-sided'"),
         (["less"], 0.5, "alternative is "),
         ("greater", 0.2, "actual is 0.2, but it must be above the claimed chance"),
         ("two-sided", 0.25, "must be below or above the claimed chance"),
-        ("greater", 0.250000001, "telling '0.250000001' from '0.25' takes more than"),
+        ("greater", 0.250000001, "telling 0.250000001 from 0.25 takes more than"),
     ],
 )
 def test_refusals(alternative, actual, message):
