@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy import stats
 
 import squareone as sq
 from squareone import plot
@@ -31,7 +34,119 @@ def test_gambler_paths(ax):
 def test_sweep_chart(ax):
     assert plot.sweep_chart(sq.sweep(5, "10..80:x2", 100, seed=1), ax=ax) is ax
     assert ax.lines[0].get_ydata().tolist() == [0.5, 0.25, 0.125, 0.0625]
-    assert (ax.get_xlabel(), ax.get_xscale()) == ("goal", "log")
+    assert (ax.get_xlabel(), ax.get_xscale()) == ("goal (dollars)", "log")
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize("count", [2, 7, 18, 40])
+def test_the_curves_of_a_sweep_differ_and_are_named(count, ax):
+    plot.sweep_chart(sq.sweep("1..50", f"51..{50 + count}", 1, seed=1), ax=ax)
+    curves = [line for line in ax.lines if line.get_linestyle() != "None"]
+    assert len({line.get_color() for line in curves}) == len(curves) == count
+    assert curves[0].get_linestyle() != curves[1].get_linestyle()
+    assert (legend(ax)[0], legend(ax)[-1]) == ("goal $51", f"goal ${50 + count}")
+    assert len(legend(ax)) == count or count > 18
+
+
+def test_a_sweep_without_trials_has_its_exact_curve_alone(ax):
+    sweep, blank = sq.sweep(5, [10, 20], 1), dict.fromkeys(["estimate", "low", "high", "seed"])
+    rows = tuple(row._replace(trials=0, wins=0, first_trial=None, **blank) for row in sweep)
+    plot.sweep_chart(replace(sweep, rows=rows), ax=ax)
+    assert [line.get_ydata().tolist() for line in ax.lines] == [[0.5, 0.25]]
+    assert ax.get_title() == "Exact chances\nGambler's ruin: stake $5, p = 0.5, no bet limit"
+
+
+@pytest.mark.parametrize(
+    ("draw", "words"),
+    [
+        (
+            lambda ax: plot.gambler_paths(sq.Gambler(5, 25, "1/3", 300), 1, ax=ax),
+            "stake $5, goal $25, p = 1/3, at most 300 bets",
+        ),
+        (lambda ax: plot.promo_endings(sq.Promo(), ax=ax), "9 cards, 3 prizes, 1 red card, 3 need"),
+        (lambda ax: plot.board_law(sq.Board([0.5, "1/3"]), ax=ax), "3 squares: chances 0.5, 1/3"),
+        (lambda ax: plot.board_law(sq.Board([0.9] * 20), ax=ax), "21 squares: each chance 0.9"),
+        (lambda ax: plot.board_law(sq.Board([0.9] * 8 + [0.5]), ax=ax), "0.9, ..., 0.5"),
+        (lambda ax: plot.board_law(sq.Board(["0." + "9" * 30]), ax=ax), "chance 1 - 1e-30"),
+        (
+            lambda ax: plot.sweep_chart(sq.sweep(5, [9, 10], 7, p=0.4, max_bets=50), ax=ax),
+            "stake $5, p = 0.4, at most 50 bets, 7 trials",
+        ),
+    ],
+)
+def test_a_title_names_the_game(draw, words, ax):
+    assert words in draw(ax).get_title()
+
+
+def test_distribution(ax):
+    assert plot.distribution(sq.Board([0.5, 0.25]).turns, ax=ax) is ax
+    chances, edges, _ = ax.patches[0].get_data()
+    assert (chances[:2].tolist(), edges[:2].tolist()) == ([0.125, 0.0625], [2.5, 3.5])
+    assert [line.get_xdata()[0] for line in ax.lines] == [10, 27, 52]
+    assert legend(ax)[1:] == ["median 10 turns", "90% by 27 turns", "99% by 52 turns"]
+    with pytest.raises(sq.InputError, match="it must be a Distribution"):
+        plot.distribution(sq.Promo(), ax=ax)
+
+
+@pytest.mark.parametrize(
+    "lengths",
+    [
+        lambda: sq.Board([1, 1]).turns,
+        lambda: sq.Board([0.1] * 20).turns,
+        lambda: sq.Board([1e-290]).turns,
+        lambda: sq.Gambler(5, 5).bets,
+        lambda: sq.Gambler(5, 25).bets,
+        lambda: sq.Gambler(1, 300).bets,
+        lambda: sq.Promo().moves,
+    ],
+)
+def test_odd_distributions_are_drawn_whole(lengths):
+    d, (bars, curve) = lengths(), Figure().subplots(2)
+    plot.distribution(d, ax=bars), plot.distribution(d, cumulative=True, ax=curve)
+    assert 0.9949 < bars.patches[0].get_data().values.sum() < 1 + 1e-12
+    x, y = curve.lines[0].get_xydata()[1:-1].T
+    assert y == pytest.approx(d.cdf(x))
+    for ax in bars, curve:
+        ax.figure.draw_without_rendering()
+        assert ax.get_xlim()[0] < d.median() <= d.ppf(0.99) < ax.get_xlim()[1]
+
+
+@pytest.mark.parametrize(
+    "lengths", [lambda: sq.Gambler(4, 24).bets, lambda: sq.Board([1, 1, 0.03]).turns]
+)
+def test_gaps_between_lengths_leave_the_bars_smooth(lengths, ax):
+    chances = plot.distribution(lengths(), ax=ax).patches[0].get_data().values
+    assert (np.diff(chances[chances.argmax() :]) < 0).all()
+
+
+def test_a_spike_at_the_bet_limit_is_set_apart(ax):
+    bets = sq.Gambler(50, 100, max_bets=1000).bets
+    chances = plot.distribution(bets, ax=ax).patches[0].get_data().values
+    assert chances.sum() == pytest.approx(bets.cdf(999), abs=1e-5)
+    assert f"{bets.pmf(1000):.1%} end at 1,000 bets, off the scale" in legend(ax)
+
+
+@pytest.mark.parametrize(
+    ("wins", "games", "alternative"),
+    [(1, 15, "less"), (35, 100, "greater"), (249_998_900_000, 10**12, "less")],
+)
+def test_counts_are_drawn_among_those_of_the_claim(wins, games, alternative, ax):
+    result = sq.audit(wins, games, alternative=alternative)
+    honest, tail = (patch.get_data() for patch in plot.audit_evidence(result, ax=ax).patches[:2])
+    expected = np.diff(stats.binom.cdf(honest.edges, games, 0.25))
+    assert honest.values == pytest.approx(expected, abs=1e-6)
+    assert tail.values.sum() == pytest.approx(result.p_value, abs=1e-5)
+    assert f"seen: {wins:,}" in legend(ax)
+
+
+def test_the_suspicious_counts_are_the_audits(ax):
+    audits = [sq.audit(wins, 100, alternative="two-sided") for wins in range(101)]
+    spared = [audit.wins for audit in audits if not audit.suspicious]
+    regions = {f"suspicious: {spared[0] - 1} or fewer", f"suspicious: {spared[-1] + 1} or more"}
+    assert regions < {*legend(plot.audit_evidence(audits[20], ax=ax))}
 
 
 def test_promo_endings(ax):
@@ -61,6 +176,8 @@ def test_coprime_image(ax):
         "sweep --stake 5 --goal 9 --trials 9 --max-bets 5,50,none --p 1/3,1/2",
         f"audit '{ROOT}/examples/promo-log.csv'",
         "audit --wins 1 --games 99999",
+        "audit --wins 9 --games 10 --claimed 1 --alternative two-sided",
+        "audit --wins 3 --games 1e12 --claimed 1e-100 --alternative greater",
         "coprime 1",
     ],
 )

@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,8 @@ from .._tails.terms import Values
 from . import evidence
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     """One way for a claim to be wrong, and its words."""
 
     counts_wins: bool

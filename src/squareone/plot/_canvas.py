@@ -1,0 +1,86 @@
+"""What every picture shares: colours, axes, ticks and legends."""
+
+import textwrap
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
+
+from .._errors import InputError
+from .._run.result import Run
+from ._words import format_number
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, without its faint yellow.
+PALETTE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"
+BLUE, RED, SKY, GREY = *PALETTE[:2], "#a6d4ee", "#777777"
+MOST_BINS = 80
+MOST_POINTS = 4000  # on one line
+LINE = 84  # characters that fit across a figure
+Draw = TypeVar("Draw", bound=Callable[..., Axes])
+
+
+def quietly(draw: Draw) -> Draw:
+    """A chance too small to see may underflow, whatever the caller has asked of NumPy."""
+
+    @wraps(draw)
+    def quiet(*arguments: Any, **settings: Any) -> Axes:
+        with np.errstate(all="ignore"):
+            return draw(*arguments, **settings)
+
+    return cast(Draw, quiet)
+
+
+def titled_axes(ax: Axes | None, heading: str, subject: str, across: str, up: str) -> Axes:
+    """The title says what is drawn, and below that, of which game."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=(8, 4.8), layout="constrained").add_subplot()
+    lines = [line for text in (heading, subject) for line in textwrap.wrap(text, LINE)]
+    ax.set_title("\n".join(lines), fontsize="medium", parse_math=False)  # $ is money here
+    ax.set(xlabel=across, ylabel=up)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def whole_ticks(*axes: Axis) -> None:
+    """Call it after drawing, as longer numbers leave room for fewer ticks."""
+    for axis in axes:
+        longest = max(len(format_number(end)) for end in axis.get_view_interval())
+        ticks = min(9, LINE // (longest + 1))
+        axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        axis.set_major_formatter(lambda value, _: format_number(value, digits=12))
+
+
+def percent_ticks(axis: Axis) -> None:
+    """Room above 100%, as for a legend, has no labels."""
+    axis.set_major_formatter(lambda chance, _: f"{100 * chance:.12g}%" if chance < 1 + 1e-9 else "")
+
+
+def legend_on_top(ax: Axes, columns: int, *entries: Any, **style: Any) -> None:
+    """In a band that is kept free above the data."""
+    count = len(entries[0] if entries else ax.get_legend_handles_labels()[0])
+    rows, (low, high) = -(-count // columns), ax.get_ylim()
+    ax.set_ylim(low, high + 0.09 * rows * (high - low))
+    ax.legend(*entries, ncols=columns, loc="upper center", frameon=False, **style)
+
+
+def thinned(count: int, most: int = MOST_POINTS) -> list[int]:
+    """Evenly spaced indices, with the first and the last."""
+    return sorted({*range(0, count, 1 + count // most), count - 1})
+
+
+def round_width(span: int) -> int:
+    """The least of 1, 2, 5, 10, 20 ... that covers a span in `MOST_BINS` bins."""
+    least = -(-span // MOST_BINS)
+    power: int = 10 ** (len(str(least)) - 1)
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+
+
+def check_run(game: object, run: Run[Any] | None) -> None:
+    if run is not None and run.game != game:
+        raise InputError(f"run is of {run.game}, but it must be of {game}")

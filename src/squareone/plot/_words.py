@@ -1,0 +1,66 @@
+"""Games and numbers, in words that are short enough for a title or a legend."""
+
+from fractions import Fraction
+
+from .._format import format_chance, format_count, format_rounded
+from ..board import Board
+from ..gambler import Gambler
+from ..promo import Promo
+
+MOST_CHANCES = 6  # of a board, before the middle ones are left out
+
+
+def format_number(value: float, digits: int = 3) -> str:
+    """A whole number in full, unless it is too long to read."""
+    return f"{round(value):,}" if abs(value) < 1e15 else f"{float(value):.{digits}g}"
+
+
+def format_amount(count: int, unit: str) -> str:
+    """The unit is given in the plural."""
+    return f"{format_number(count)} {unit.removesuffix('s') if count == 1 else unit}"
+
+
+def short_chance(chance: Fraction) -> str:
+    if len(text := format_chance(chance)) <= 12:
+        return text
+    if chance > 0.999:
+        return f"1 - {short_chance(1 - chance)}"
+    return f"~{format_rounded(chance, '.4g')}"
+
+
+def describe_setting(name: str, value: Fraction | int | None) -> str:
+    """One setting of a gambler or a sweep."""
+    if value is None:
+        return "no bet limit"
+    if name == "p":
+        return f"p = {short_chance(Fraction(value))}"
+    if name == "max_bets":
+        return f"at most {format_count(int(value), 'bet')}"
+    return format_count(int(value), "trial") if name == "trials" else f"{name} ${value:,}"
+
+
+def describe(game: object) -> str:
+    if isinstance(game, Board):
+        return describe_board(game)
+    if isinstance(game, Gambler):
+        names = "stake", "goal", "p", "max_bets"
+        settings = (describe_setting(name, getattr(game, name)) for name in names)
+        return f"Gambler's ruin: {', '.join(settings)}"
+    if isinstance(game, Promo):
+        return (
+            f"Promo: {format_count(game.cells, 'card')}, {format_count(game.prizes, 'prize')}, "
+            f"{format_count(game.red_cards, 'red card')}, {game.need:,} needed to win"
+        )
+    return repr(game)
+
+
+def describe_board(board: Board) -> str:
+    chances, size = board.probabilities, f"Board of {format_count(board.squares, 'square')}"
+    if not chances:
+        return size
+    if len(set(chances)) == 1:
+        return f"{size}: {'each ' * (len(chances) > 1)}chance {short_chance(chances[0])}"
+    if len(chances) > MOST_CHANCES:
+        start = ", ".join(map(short_chance, chances[:3]))
+        return f"{size}: chances {start}, ..., {short_chance(chances[-1])}"
+    return f"{size}: chances {', '.join(map(short_chance, chances))}"
