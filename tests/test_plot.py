@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -52,9 +50,7 @@ def test_the_curves_of_a_sweep_differ_and_are_named(count, ax):
 
 
 def test_a_sweep_without_trials_has_its_exact_curve_alone(ax):
-    sweep, blank = sq.sweep(5, [10, 20], 1), dict.fromkeys(["estimate", "low", "high", "seed"])
-    rows = tuple(row._replace(trials=0, wins=0, first_trial=None, **blank) for row in sweep)
-    plot.sweep_chart(replace(sweep, rows=rows), ax=ax)
+    plot.sweep_chart(sq.sweep(5, [10, 20]), ax=ax)
     assert [line.get_ydata().tolist() for line in ax.lines] == [[0.5, 0.25]]
     assert ax.get_title() == "Exact chances\nGambler's ruin: stake $5, p = 0.5, no bet limit"
 
