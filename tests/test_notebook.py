@@ -56,14 +56,9 @@ def test_a_small_table(make, texts):
 
 
 def test_all_text_is_escaped():
-    attack = "<script>&"
-    assert cells_of(html_table(attack, [{attack: attack, "a": Fraction(1, 3)}])) == [
-        attack,
-        attack,
-        "a",
-        attack,
-        "1/3",
-    ]
+    text = "<i>&"
+    page = html_table(text, [{text: text, "a": Fraction(1, 3)}], note=text)
+    assert cells_of(page) == [text, text, "a", text, "1/3", text]
 
 
 def test_a_bar_in_a_terminal(capsys):

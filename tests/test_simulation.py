@@ -277,3 +277,14 @@ def test_twins_replay_alike_at_any_length(steps):
     )
     for game in (*games, sq.Gambler(steps, steps + 9, 0)):
         assert {game.replay(1, 2) for _ in each_path()} == {game.replay(1, 2, backend="reference")}
+
+
+@pytest.mark.parametrize("trials", [1, 70])
+def test_a_word_of_zero_loses_only_at_a_chance_of_zero(trials, backend):
+    trial = 3_797_258_575
+    assert stream.block(1, trial, 0)[0] == 0
+    for p, outcome in [(0, sq.Outcome.LOSE), (2**-32, sq.Outcome.WIN)]:
+        run = sq.Gambler(1, 2, p).simulate(
+            trials, 1, first_trial=trial, per_game=True, backend=backend
+        )
+        assert run.outcomes[0] == outcome

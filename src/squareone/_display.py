@@ -38,7 +38,7 @@ def shortened(rows: Sequence[Row], most: int) -> Sequence[Row]:
     return rows if len(rows) <= most else [*rows[: most // 2], gap, *rows[-most // 2 :]]
 
 
-def html_table(title: str, rows: Sequence[Row], digits: int = 6) -> str:
+def html_table(title: str, rows: Sequence[Row], digits: int = 6, note: str = "") -> str:
     """A small one, with all text escaped."""
     from html import escape
 
@@ -53,10 +53,12 @@ def html_table(title: str, rows: Sequence[Row], digits: int = 6) -> str:
     # MathJax would take the text between two dollar signs for a formula.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b><table>'
-        f"<thead>{line('th', rows[0])}</thead><tbody>{body}</tbody></table></div>"
+        f"<thead>{line('th', rows[0])}</thead><tbody>{body}</tbody></table>{escape(note)}</div>"
     )
 
 
-def html_fields(title: str, thing: object, *names: str) -> str:
+def html_fields(title: str, thing: object, *names: str, note: str = "") -> str:
     """Some attributes, side by side."""
-    return html_table(title, [{name.replace("_", " "): getattr(thing, name) for name in names}])
+    return html_table(
+        title, [{name.replace("_", " "): getattr(thing, name) for name in names}], note=note
+    )
