@@ -46,7 +46,7 @@ def cells_of(page):
         (lambda: sq.gambler_odds(range(100), 100, [[0.4], [0.5]]), ["1, 99", "0.99"]),
         (lambda: sq.gambler_odds(5, 25), ["0.2"]),
         (lambda: sq.sweep("1..999", 1000), ["Sweep of 999 rows", "0.999"]),
-        (lambda: sq.audit(0, 15), ["p value", "0.0133635"]),
+        (lambda: sq.audit(0, 15), ["p value", "0.0133635", "False"]),
     ],
 )
 def test_a_small_table(make, texts):

@@ -41,5 +41,5 @@ def shown_rows(rows: Sequence[SweepRow]) -> tuple[list[dict[str, object]], int]:
         {name.replace("_", " "): row[name] for name in row if name not in hidden} for row in typed
     ]
     return shown, max(
-        digits_for(row.low or 0, row.high or 0, 4 if row.trials else 10) for row in rows
+        digits_for(row.low or 0, row.high or 0, 4 if row.trials else 6) for row in rows
     )
