@@ -131,7 +131,7 @@ def test_the_same_games_in_other_forms(name):
         '"result"\n"1","win"\n"2","lose"\n"3","lose"\n',
         "result\n1\n0\n0\n\x1a",
         "games,won\n1,yes\n2,no\n3,no\n",
-        "day,won,total\n1,1,25\n2,0,40\n3,0,12\n",
+        "day,won,total\n1,1,2.50\n2,0,40\n3,0,12\n",
         FRAME.assign(moves=np.nan),
         FRAME.assign(moves=pd.array([None] * 3, "Int64")),
         FRAME["result"].rename("anything"),
@@ -177,7 +177,9 @@ def test_results_alone(log):
         ("result\n1\n0\n0\n\nTotal\n1\n", "lines 6-7 .*summary"),
         ("result,moves\nlose,4\nwin,0\nlose,1\n", "lines 3-4: read as games"),
         ("result,moves\nyes,5\nwon,x\nno,5\nno,5\n", "line 3 .*read as a header"),
-        ("result,count\nwin,4\nlose,9\nlose,2\n", "read as one game, in spite of the column count"),
+        ("result,count\nwin,4\nlose,9\nlose,2\n", "one game; if the column count"),
+        ("day,won,total\n1,1,25\n2,0,40\n3,0,12\n", "one game; if the column total"),
+        ("won,outcome\n1,lose\n1,win\n0,lose\n", "read from outcome, but won has others"),
         (pd.DataFrame({"result": [1, 0, 0, 1]}, index=[0, 1, 2, "Total"]), "log row 4 .*summary"),
         (pd.DataFrame({"result": [1, 0, None, 0]}), "log row 3: left out, as empty"),
     ],
@@ -198,13 +200,14 @@ RESULTS = pd.Series(["win"] * 10 + ["lose"] * 90, name="result")
         RESULTS.value_counts().reset_index(),
         RESULTS.groupby(RESULTS).size().rename(None),
         Counter(RESULTS),
+        RESULTS.groupby([RESULTS.index % 3, RESULTS]).size().rename(None),
         "n,result,share\n10,1,0.1\n90,0,0.9\n",
         "Row Labels,Count of result\nlose,90\nwin,10\n",
-        "day,result,games\n1,win,4\n1,lose,50\n2,win,6\n2,lose,40\n",
+        "day,result,count_of_result\n1,win,4\n1,lose,50\n2,win,6\n2,lose,40\n",
         "wins,games\n10,100\n",
         "Wins,Total\n10,100\n",
         "result,0\nlose,90\nwin,10\n",
-        "day,won,played\n1,1,60\n2,9,30\n3,0,10\n",
+        "day,wins,played\n1,1,60\n2,9,30\n3,0,10\n",
         "won;lost\n10;90\n",
     ],
 )
@@ -213,14 +216,63 @@ def test_counts_in_place_of_games(log):
 
 
 def test_counts_may_have_moves_and_a_total():
-    log = "result,moves,count\nwin,5,3\nlose,1,7\nwin,1,2\nTotal,,12\n"
+    log = "result,moves,count_of_result\nwin,5,3\nlose,1,7\nwin,1,2\nTotal,,12\n"
     endings = check(log, 5, 12, "line 5 .*summary").endings
     assert (endings.games, endings.impossible_lines) == (10, (4,))
 
 
-def test_two_rows_with_numbers_of_an_unknown_kind():
-    check("result,Anzahl\nlose,990\nwin,10\n", 1, 2, "read as two games")
-    check("game,result,n\n1,lose,4\n2,win,3\n", 1, 2, "read as one game")
+@pytest.mark.parametrize("name", ["games", "n", "times", "count", "pct"])
+def test_each_players_game_number_is_not_a_count(name):
+    rows = [f"day {n},{p},{int((n + p) % 4 == 0)},{n}" for n in range(1, 29) for p in range(8)]
+    log = "\n".join([f"date,player,result,{name}", *rows])
+    check(log, 56, 224, "" if name == "pct" else f"one game; if the column {name} ")
+    log = f"player,{name},result\nAnn,1,win\nBob,1,lose\nAnn,2,lose\nBob,2,win"
+    check(log, 2, 4, "one game")
+    check(f"result,{name}\nwin,1\nlose,2", 1, 2, "one game")
+    check(f"player,result,{name}\nAnn,win,4\nBob,lose,9", 1, 2, "one game")
+
+
+@pytest.mark.parametrize("names", ["won,lost", "win,loss", "wins,losses"])
+def test_an_outcome_comes_before_amounts_won_and_lost(names):
+    rows = "\n1,win,5,0\n2,lose,0,1\n3,lose,0,1\n4,win,5,0"
+    check(f"id,outcome,{names}{rows}", 2, 4)
+    check(f"id,status,{names}{rows}", 10, 12, "added up as counts .* --column")
+    check(f"id,status,{names}{rows}", 2, 4, column="status")
+
+
+@pytest.mark.parametrize("name", ["size", "len", "total", "number_of_games", "count", "Anzahl"])
+@pytest.mark.parametrize(
+    ("log", "as_games", "as_counts"),
+    [
+        ("shop,result,{}\na,lose,400\na,win,250\nb,lose,350", (1, 3), (250, 1000)),
+        ("result,moves,{}\nwin,3,10\nlose,1,90\nlose,2,50", (1, 3), (10, 150)),
+        ("result,moves,{}\nlose,1,3\nlose,2,2\nwin,3,1", (1, 3), (1, 6)),
+        ("shop,result,mean,{}\na,lose,1.5,40\na,win,2.5,25\nb,lose,3.1,35", (1, 3), (25, 100)),
+        ("shop,result,{}\na,lose,990", (0, 1), (0, 990)),
+        (
+            "result,day,{}" + "".join(f"\n{n // 50},{n % 50},{n % 2 + 2}" for n in range(100)),
+            (50, 100),
+            (125, 250),
+        ),
+    ],
+    ids=["shops", "moves", "falling", "means", "one row", "days"],
+)
+def test_possible_counts_draw_a_warning_whose_advice_works(name, log, as_games, as_counts):
+    check(log.format(name), *as_games, f"column '?{name.lower()[:3]}.* count_of_result")
+    check(log.format("count_of_result"), *as_counts)
+
+
+@pytest.mark.parametrize("name", ["total", "size", "age", "pct", "amount", "receipt"])
+@pytest.mark.parametrize("lead", ["{}", "2026-03-01 10:{:02}", "north"])
+def test_other_numbers_beside_single_games_draw_no_warning(name, lead):
+    rows = [f"{lead.format(n)},{int(n % 4 == 0)},{n * n % 17}" for n in range(40)]
+    check("\n".join([f"when,result,{name}", *rows]), 10, 40)
+
+
+def test_a_long_gap_keeps_the_lines_below_it():
+    with pytest.raises(sq.InputError, match="line 3000005: result is draw"):
+        read(LOG + ",,\n" * 3 * 10**6 + "4,draw,2")
+    check(LOG + " \n" * 10**7, 1, 3)
 
 
 @pytest.mark.parametrize(
@@ -233,7 +285,8 @@ def test_two_rows_with_numbers_of_an_unknown_kind():
         ("result\n\n", "no games below its header on line 1"),
         ("result,Result\nwin,lose", "line 1: two columns are named result"),
         ("a,result,,a,result\n1,win,,2,lose", "line 1: two columns are named result"),
-        ("won,outcome\n1,lose", "line 1: two columns are named won and outcome"),
+        ("won,win\n1,lose", "line 1: two columns are named won and win"),
+        ("player,won,games\nAnn,1,1\nBob,0,1\nAnn,0,2\nCy,0,1", "--column won .* name it wins"),
         (LOG + "4,draw,2", "line 5: result is draw, but it must be win or lose"),
         (LOG + "\n4,draw,2", "line 6: result is draw"),
         (LOG + "4,\x1b[2J,2", r"line 5: result is '\\x1b\[2J'"),

@@ -58,12 +58,15 @@ def read_count(cell: str) -> int:
 
 
 RESULT = Column(("result",), read_result, spelling=spelling_of)
-OBVIOUS = ("results", "outcome", "won", "win", "is win", "win/lose", "win/loss", "row labels")
+OUTCOME = replace(RESULT, names=("results", "outcome", "is win", "win/lose", "win/loss"))
+# These may also be a count of wins, or its label, so they are tried after the tallies.
+WON = replace(RESULT, names=("won", "win", "row labels"))
 MOVES = Column(("moves",), read_moves, required=False)
 SHARES = ("proportion", "share", "percent", "percentage", "pct", "%")
-COUNTS = ("count", "counts", "count of result", "count(*)", "freq", "frequency", "games", "n")
+SURE_COUNT = "count of result"  # as a pivot table names it
+COUNTS = (SURE_COUNT, "count", "counts", "count(*)", "freq", "frequency", "games", "n", "times")
 # Kept as text, since it may turn out to be about something else. pandas names a size 0.
-COUNT = Column((*COUNTS, "times", "0", *SHARES), required=False, hint=True)
+COUNT = Column((*COUNTS, "0", *SHARES), required=False, hint=True)
 WINS = Column(("wins", "won", "win"), read_count)
 GAMES = Column(("games", "played", "plays", "trials"), read_count)
 LOSSES = Column(("losses", "lost", "lose", "loss"), read_count)
@@ -76,8 +79,7 @@ IF_LARGE = "give its counts of wins and games instead"
 
 def log_layout(column: str | None) -> Layout:
     if column is None:
-        obvious = replace(RESULT, names=OBVIOUS)
-        forms = (RESULT, MOVES, COUNT), *TALLIES, (obvious, MOVES, COUNT)
+        forms = (RESULT, MOVES, COUNT), (OUTCOME, MOVES, COUNT), *TALLIES, (WON, MOVES, COUNT)
         needs = "a log needs a header such as result,moves, or --column (column=) to name another"
         return Layout("log", "games", forms, needs, IF_LARGE, LABELS, bare=True)
     if not isinstance(column, str) or not (name := as_name(column)):

@@ -1,4 +1,7 @@
-"""Recognizes a table whose rows are counts of games, and not single games."""
+"""Recognizes a table whose rows are counts of games, and not single games.
+
+A row is a game unless the table can only be counts. Guesses decide a warning, never a number.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,11 +9,17 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .._errors import InputError, format_value
-from .._inputs.tables import Block, Column, describe_lines, is_numeric, warn
-from .columns import COUNT, LOSSES, MOVES, SHARES, TALLIES, read_count
+from .._inputs.tables import Block, Column, describe_lines, is_missing, is_numeric, warn
+from .columns import COUNT, LOSSES, MOVES, OUTCOME, SHARES, SURE_COUNT, TALLIES, WON, read_count
 
-MOST_ROWS = 10_000  # a longer table of results is not one of counts
-NUMBER = re.compile(r"\d+(?:[.,]\d+)?%?")
+MOST_ROWS = 10_000  # that a table is judged by
+FEW_ROWS = 20  # too few to show whether they are groups
+MOST_SUSPECTS = 5  # columns, as each takes a pass over all the others
+NUMBER = re.compile(r"(\d+(?:[.,]\d+)?) ?%?")
+WHOLE = re.compile(r"\d+(?:[.,' ]\d{3})*(?:[.,]0+)?|\d(?:[.,]\d+)?[eE]\+?\d+")
+LIKE_A_COUNT = re.compile(
+    r"\b(?:counts?|cnt|n|num|size|len|length|total|sum|tally|qty|quantity|games|plays|rows)\b"
+)
 
 
 class Tally(NamedTuple):
@@ -30,23 +39,20 @@ def are_counts(blocks: Sequence[Block]) -> bool:
     header = blocks[0].header
     if header.form in TALLIES:
         return True
-    results = _column(blocks, header.form[0])
-    if COUNT not in header.positions:
-        if sorted(results[:3]) == [False, True] and _has_other_numbers(blocks):
-            warn(f"{lines_of(blocks)}: read as two games; if a column counts games, name it count")
-        return False
-    cells, position = _column(blocks, COUNT), header.positions[COUNT]
-    if not any(map(is_numeric, cells)) or set(cells) == {"1"}:
-        return False
-    if _is_numbering(cells, fewest=2 if position < header.key else 3):
-        return False
-    if len(results) <= MOST_ROWS and _are_groups(blocks):
+    others = _other_columns(blocks)
+    if COUNT in header.positions and _can_only_be_counts(blocks, others):
         return True
-    if header.names[position] not in SHARES:
+    place = blocks[0].sheet.place(header.line)
+    if (position := _possible_count(blocks, others)) is not None:
         warn(
-            f"{blocks[0].sheet.place(header.line)}: each row is read as one game, in spite of the "
-            f"column {format_value(header.names[position])}; to give counts, use the columns wins "
-            "and games"
+            f"{place}: each row is read as one game; if the column "
+            f"{format_value(header.names[position])} tells how many games a row stands for, give "
+            f"those counts under the name {SURE_COUNT.replace(' ', '_')}"
+        )
+    if header.form[0] is OUTCOME and (rival := _rival_results(blocks, others)):
+        warn(
+            f"{place}: the results are read from {format_value(header.names[header.key])}, but "
+            f"{rival} has others; --column (column=) picks one"
         )
     return False
 
@@ -95,6 +101,7 @@ def _wins_and_losses(blocks: Sequence[Block], lines: list[int]) -> Iterator[Tall
             f"{lines_of(blocks)}: the games only ever rise, so these may be running totals; give "
             "the counts of wins and games, or name a column of results"
         )
+    _check_not_games(blocks, wins, losses)
     for line, won, lost in zip(lines, wins, losses, strict=True):
         if lost < 0:
             raise InputError(
@@ -104,6 +111,24 @@ def _wins_and_losses(blocks: Sequence[Block], lines: list[int]) -> Iterator[Tall
         yield from (Tally(line, True, None, won), Tally(line, False, None, lost))
 
 
+def _check_not_games(blocks: Sequence[Block], wins: list[int], losses: list[int]) -> None:
+    """Single games have such columns too: a result and a number, money, or a player's score."""
+    name = blocks[0].header.names[blocks[0].header.key]
+    games = [won + lost for won, lost in zip(wins, losses, strict=True)]
+    if len(games) == 1 or set(games) == {1}:
+        return
+    if name != "wins" and max(wins) <= 1:
+        raise InputError(
+            f"{lines_of(blocks)}: {name} may be the result of one game, or a count of wins; give "
+            f"--column {name} (column=) for results, or name it wins for counts"
+        )
+    if name != "wins" or 1 in games or not any(map(min, wins, losses)):
+        warn(
+            f"{lines_of(blocks)}: added up as counts of games; if each row is one game, give a "
+            "column of results, or name it with --column (column=)"
+        )
+
+
 def _column(blocks: Sequence[Block], column: Column) -> list[Any]:
     return [
         value for block in blocks for value in block.values.get(column, [None] * len(block.lines))
@@ -111,38 +136,94 @@ def _column(blocks: Sequence[Block], column: Column) -> list[Any]:
 
 
 def _other_columns(blocks: Sequence[Block]) -> dict[int, list[str]]:
-    """Those that have a name, but were not asked for, by position."""
+    """The cells of all but the results, the moves and a nameless index, by position."""
     header = blocks[0].header
     rows = [cells for block in blocks for cells in block.cells]
-    return {
+    columns = {
         position: [cells[position] if position < len(cells) else "" for cells in rows]
-        for position, name in enumerate(header.names[: header.extent])
-        if name and name not in COUNT.names and position not in header.positions.values()
+        for position in range(len(header.names))
+        if position not in (header.key, header.positions.get(MOVES))
+    }
+    return {
+        position: cells
+        for position, cells in columns.items()
+        if any(cells) and (header.names[position] or not all(map(str.isdecimal, cells)))
+        if position < header.extent or all(cells)  # or else it is a summary beside the table
     }
 
 
-def _has_other_numbers(blocks: Sequence[Block]) -> bool:
-    columns = _other_columns(blocks).values()
-    return any(all(map(NUMBER.fullmatch, each)) and not _is_numbering(each, 2) for each in columns)
-
-
-def _is_numbering(cells: list[str], fewest: int) -> bool:
-    """Whether they go up or down by one, or start again from 1."""
-    if len(cells) < fewest or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
-        return False
-    pairs = list(pairwise(map(int, cells)))
-    rising = all(b in (a + 1, 1) for a, b in pairs) and any(b == a + 1 for a, b in pairs)
-    return rising or (len(cells) > 2 and all(b == a - 1 for a, b in pairs))
-
-
-def _are_groups(blocks: Sequence[Block]) -> bool:
-    """Whether each row is another kind of game, and not merely by a number or time of its own."""
+def _can_only_be_counts(blocks: Sequence[Block], others: dict[int, list[str]]) -> bool:
+    """Whether the header says so, or each result comes once, with only its count or share."""
     header = blocks[0].header
-    kinds = [_column(blocks, header.form[0]), _column(blocks, MOVES)]
-    size = len(kinds[0])
-    for position, cells in _other_columns(blocks).items():
-        if len(set(cells)) < size:
-            kinds.append(cells)
-        elif position < header.key:
-            return False
-    return len(set(zip(*kinds, strict=True))) == size
+    position, results = header.positions[COUNT], _column(blocks, header.form[0])
+    name, cells = header.names[position], _column(blocks, COUNT)
+    if name == SURE_COUNT:
+        return True
+    has_details = any(header.names[each] not in SHARES for each in others.keys() - {position})
+    if has_details or any(_column(blocks, MOVES)) or len(set(results)) < len(results):
+        return False
+    if name in SHARES:
+        shares = [float(n[1].replace(",", ".")) for n in map(NUMBER.fullmatch, cells) if n]
+        return round(sum(shares), 2) == 1 or round(sum(shares)) == 100
+    return all(map(WHOLE.fullmatch, cells)) and set(cells) != {"1"} and _steps(cells) != {1}
+
+
+def _possible_count(blocks: Sequence[Block], others: dict[int, list[str]]) -> int | None:
+    """The position of a column that may count games, by its name or by the shape of the table."""
+    header, suspects = blocks[0].header, []
+    for position, cells in others.items():
+        name, given = header.names[position], {cell for cell in cells if not is_missing(cell)}
+        is_share = name in SHARES
+        is_named = name in COUNT.names and not is_share
+        is_likely = is_named or bool(LIKE_A_COUNT.search(name))
+        if given <= ({"1"} if is_named else {"0", "1"}):
+            continue
+        if _is_numbering(cells, is_likely, leads=position < header.key):
+            continue
+        if is_named and any(WHOLE.fullmatch(cell.split()[0]) for cell in given):
+            return position
+        if all(map((NUMBER if is_share else WHOLE).fullmatch, given)):
+            if is_likely and len(cells) <= FEW_ROWS:
+                return position
+            suspects.append((not is_likely, position))
+    positions = (position for _, position in sorted(suspects)[:MOST_SUSPECTS])
+    return next((each for each in positions if _are_groups(blocks, others, each)), None)
+
+
+def _is_numbering(cells: list[str], is_likely_count: bool, leads: bool) -> bool:
+    """A few counts may happen to go up or down by one, so a short run needs another sign."""
+    steps = _steps(cells)
+    if steps == {1} and (leads or (len(cells) > 2 and not is_likely_count)):
+        return True
+    return steps in ({1}, {-1}) and (len(cells) > 5 or (leads and not is_likely_count))
+
+
+def _steps(cells: list[str]) -> set[int]:
+    """The differences from each cell to the next, if all are whole numbers."""
+    if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return set()
+    return {b - a for a, b in pairwise(map(int, cells))}
+
+
+def _are_groups(blocks: Sequence[Block], others: dict[int, list[str]], count: int) -> bool:
+    """Whether no kind of game has two rows, and not merely because each has its own label."""
+    header = blocks[0].header
+    results, moves = _column(blocks, header.form[0]), _column(blocks, MOVES)
+    words = {position for position, cells in others.items() if not any(map(is_numeric, cells))}
+    # Numbers just after the result may be labels, as days are, or figures, as means are.
+    for end in range(header.key, header.key + 4):
+        labels = [others[at] for at in others if at != count and (at < end or at in words)]
+        if len(set(zip(results, moves, *labels, strict=True))) == len(results):
+            return len(results) <= 2 or len(set(zip(*labels, strict=True))) < len(results)
+    return False
+
+
+def _rival_results(blocks: Sequence[Block], others: dict[int, list[str]]) -> str | None:
+    """The name of a column that could be the results too, and disagrees."""
+    header = blocks[0].header
+    results = _column(blocks, header.form[0])
+    for position, cells in others.items():
+        is_rival = header.names[position] in WON.names and all(map(WON.accepts, set(cells)))
+        if is_rival and list(map(WON.read, cells)) != results:
+            return header.names[position]
+    return None

@@ -10,6 +10,7 @@ from .layout import Layout
 from .rows import Line, Rows
 
 BATCH = 4096
+COUNTED = "count of result"  # the name of values that are known to be counts
 
 Columns = list[tuple[object, Iterable[object]]]
 
@@ -66,9 +67,9 @@ def _series_columns(series: Any, key: str) -> Columns:
     """The values, unless they are counts of the index, as from `value_counts` or `groupby`."""
     index, name = _index_columns(series.index, []), as_name(as_text(series.name))
     if name != key and any(as_name(as_text(level)) == key for level, _ in index):
-        return [*index, (name or "count", series)]
+        return [*index, (COUNTED if name in ("", "count") else name, series)]
     if name in ("count", "proportion") and len(index) == 1:
-        return [(key, series.index), (name, series)]
+        return [(key, series.index), (COUNTED if name == "count" else name, series)]
     return [*_index_columns(series.index, [key]), (key, series)]
 
 
@@ -82,7 +83,7 @@ def _index_columns(index: Any, taken: list[object]) -> Columns:
 
 def _mapping_columns(name: str, mapping: Mapping[object, Any], key: str) -> Columns:
     if not all(map(_is_collection, mapping.values())):  # such as a Counter
-        return [(key, mapping.keys()), ("count", mapping.values())]
+        return [(key, mapping.keys()), (COUNTED, mapping.values())]
     columns = {
         field: list(values.values() if isinstance(values, Mapping) else values)
         for field, values in mapping.items()

@@ -18,6 +18,9 @@ from .workbooks import SIGNATURES, workbook_sheets
 if TYPE_CHECKING:
     from ..files import File
 
+BLANK = b" \t\n,;|"
+LONG_GAP = 4096  # bytes
+
 
 def open_sheets(source: object, layout: Layout) -> list[Rows]:
     if not (isinstance(source, str | os.PathLike) or hasattr(source, "read")):
@@ -27,7 +30,7 @@ def open_sheets(source: object, layout: Layout) -> list[Rows]:
     start, chunks = peek(_limited(name, unpack(name, packed), layout), 4)
     if start.startswith(SIGNATURES):
         return workbook_sheets(name, b"".join(chunks))
-    return [Rows(name, _lines(name, to_utf8(chunks)))]
+    return [Rows(name, _lines(name, _put_off_gaps(to_utf8(chunks))))]
 
 
 def _limited(name: str, chunks: Iterable[bytes], layout: Layout) -> Iterator[bytes]:
@@ -36,6 +39,24 @@ def _limited(name: str, chunks: Iterable[bytes], layout: Layout) -> Iterator[byt
         if (size := size + len(chunk)) > MAX_TABLE_BYTES:
             raise LimitError(f"{name} holds over {MAX_TABLE_BYTES // 10**6} MB; {layout.if_large}")
         yield chunk
+
+
+def _put_off_gaps(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Only counts a long run of blank lines until text follows, so an endless one is quick."""
+    lines, start = 0, b""
+    for chunk in chunks:
+        # The first line may end a row, and the last may start one.
+        first, last = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        is_gap = last - first > LONG_GAP and not chunk.translate(None, BLANK)
+        if is_gap and lines:
+            lines, start = lines + chunk.count(b"\n"), chunk[last:]
+        elif is_gap:
+            yield chunk[:first]
+            lines, start = chunk.count(b"\n") - 1, chunk[last:]
+        else:
+            yield from (b"\n" * min(LONG_GAP, left) for left in range(lines, 0, -LONG_GAP))
+            yield start + chunk
+            lines, start = 0, b""
 
 
 def _lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
