@@ -130,11 +130,15 @@ def test_a_full_board_with_a_period(attempts):
     assert close(board.cdf(turn + 998), cdf, bound(board, cdf))
 
 
-@pytest.mark.parametrize("probabilities", [[1, 1e-9], [1, 1e-9, 1], [1, 1, 1, 1e-9, 1]])
+@pytest.mark.parametrize(
+    "probabilities",
+    [[1, 1e-9], [1, 1e-9, 1], [1, 1, 1, 1e-9, 1], ["0." + "9" * 306, 1e-9]],
+    ids=lambda board: f"{board!s:.30}",
+)
 def test_a_period_that_divides_every_doubling(probabilities):
     board, turns = sq.Board(probabilities), range(10**6, 10**6 + 4)
     expected = [oracles.board_far_chances(board.probabilities, turn)[0] for turn in turns]
-    assert board.pmf(turns) == pytest.approx(expected, rel=1e-12, abs=0)
+    assert board.pmf(turns) == pytest.approx(expected, rel=1e-12, abs=1e-300)
 
 
 def test_a_chance_of_a_clear_run_too_small_for_a_float():

@@ -23,7 +23,8 @@ static void expect_run(const Simulation *simulation, Game game, int wins, int le
     printf(" %s\n", simulation->name);
     expect("wins", endings[1], wins);
     expect("length", run.totals.length, length);
-    for (run.trials = 1; run.first_trial < 1000; run.first_trial++) simulation->simulate(&game, &run);
+    for (run.trials = 1; run.first_trial < 1000; run.first_trial++)
+        simulation->simulate(&game, &run);
     expect("length, solo", run.totals.length - length, length);
 }
 

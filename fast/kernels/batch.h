@@ -23,8 +23,9 @@ INLINE int means_down_columns(const Batch batch, size_t rows, double *out, int s
             const char *from = row_at(&batch, top) + (ptrdiff_t)left * batch.column_stride;
             for (size_t v = 0; v < smaller(PANEL, rows - top) / DOUBLES; v++) {
                 Stretches now = left ? panel[v] : (Stretches){(f64s){0} + 1, (f64s){0} + 1};
+                const char *first = from + (v * VECTOR_BYTES >> single);
                 for (ptrdiff_t column = 0; column < (ptrdiff_t)width; column++) {
-                    const char *at = from + column * batch.column_stride + (v * VECTOR_BYTES >> single);
+                    const char *at = first + column * batch.column_stride;
                     prefetch(at, 512);
                     now.sum += now.product *= watch(load_squares(at, single), &worst);
                 }

@@ -12,7 +12,8 @@ INLINE void look_up_four(const uint32_t *table, u32s index, u32s out[4]) {
     u32s rows[4];
     UNROLL for (int i = 0; i < 4; i++) {
         const void *at[PIECES];
-        UNROLL for (int piece = 0; piece < PIECES; piece++) at[piece] = table + places[4 * piece + i];
+        UNROLL for (int piece = 0; piece < PIECES; piece++)
+            at[piece] = table + places[4 * piece + i];
         rows[i] = load_pieces(at);
     }
     transpose(rows, out);
@@ -69,18 +70,21 @@ static size_t board_solo(const Game *game, const uint32_t *words, uint64_t done,
     return at;
 }
 
+static uint32_t gcd(uint32_t a, uint32_t b) { return b ? gcd(b, a % b) : a; }
+
 static void simulate_board(const Game *game, Run *run) {
     double reach = 1, attempt = 0;
     uint32_t period = 0; /* divides the length of every attempt that fails */
     for (uint32_t square = 1; square <= game->playing && reach > 1e-9; square++) {
         attempt += reach;
         reach *= (game->rules[square] + 1.0) * 0x1p-32;
-        for (uint32_t other = square, rest; period != 1 && game->rules[square] < UINT32_MAX && other;)
-            rest = period % other, period = other, other = rest;
+        if (period != 1 && game->rules[square] < UINT32_MAX) period = gcd(square, period);
         if (attempt >= LONG_ATTEMPT && attempt >= LONG_GAME * reach) {
             simulate(game, run, (Rules){4, board_solo});
             return;
         }
     }
-    simulate(game, run, (Rules){4, board_solo, board_crowd, .mean_blocks = attempt / reach / 4, .period = period});
+    const double blocks = attempt / reach / 4;
+    simulate(game, run,
+             (Rules){4, board_solo, board_crowd, .mean_blocks = blocks, .period = period});
 }

@@ -20,7 +20,8 @@ static void convolve(const double *a, ptrdiff_t a_count, const double *b, ptrdif
                             sums[loaded + k] += a[at + k * DOUBLES] * from_b;
                 }
         for (; j < end; j++)
-            UNROLL for (int v = 0; v < 8; v++) sums[v] += a[j] * load64(b + (first - j + v * DOUBLES));
+            UNROLL for (int v = 0; v < 8; v++)
+                sums[v] += a[j] * load64(b + (first - j + v * DOUBLES));
         UNROLL for (int v = 0; v < 8; v++)
             store64(out + v * DOUBLES, load64(out + v * DOUBLES) + sums[v]);
     }

@@ -10,7 +10,7 @@
 
 enum {
     BAND = 2 * DOUBLES, /* stretches that are worked together, to hide a multiplication's latency */
-    CHUNK = 2016,       /* squares that are copied at a time: a multiple of 2 BAND, within a cache */
+    CHUNK = 2016,       /* squares that are taken at a time, so that a copy stays in the cache */
 };
 
 typedef struct { f64s sum, product; } Stretches;
@@ -113,7 +113,8 @@ INLINE double mean_along(const char *from, ptrdiff_t stride, size_t count, int s
         sum += product * all.sum[0];
         product *= all.product[0];
     }
-    return extend(&sum, &product, from, stride, count, single) && in_range(worst) ? sum / product : NAN;
+    const int valid = extend(&sum, &product, from, stride, count, single);
+    return valid && in_range(worst) ? sum / product : NAN;
 }
 
 static double expected_turns(const double *p, size_t count) {

@@ -6,7 +6,26 @@
 
 INLINE f64s all_doubles(double value) { return (f64s){0} + value; }
 
-INLINE f64s pick64(u64s mask, f64s a, f64s b) { return (f64s)((mask & (u64s)a) | (~mask & (u64s)b)); }
+INLINE f64s pick64(u64s mask, f64s a, f64s b) {
+    return (f64s)((mask & (u64s)a) | (~mask & (u64s)b));
+}
+
+/* Twelve terms, in groups that need not wait for one another. */
+INLINE f64s polynomial(const double terms[12], f64s x) {
+    const f64s square = x * x, fourth = square * square;
+    f64s sum = {0};
+    UNROLL for (int i = 8; i >= 0; i -= 4) {
+        const f64s low = terms[i] + terms[i + 1] * x, high = terms[i + 2] + terms[i + 3] * x;
+        sum = sum * fourth + (low + high * square);
+    }
+    return sum;
+}
+
+static const double ATANH[12] = {1.0,      1.0 / 3,  1.0 / 5,  1.0 / 7,  1.0 / 9,  1.0 / 11,
+                                 1.0 / 13, 1.0 / 15, 1.0 / 17, 1.0 / 19, 1.0 / 21, 1.0 / 23};
+static const double EXP_FROM_SQUARE[12] = {
+    1.0 / 2,     1.0 / 6,      1.0 / 24,      1.0 / 120,      1.0 / 720,       1.0 / 5040,
+    1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800};
 
 static const double LN2_HIGH = 0x1.62e42fee00000p-1, LN2_LOW = 0x1.a39ef35793c76p-33;
 
@@ -17,9 +36,7 @@ INLINE f64s log_ratio(f64s high, f64s low, f64s edge) {
     const f64s scaled = (f64s)((u64s)low + (power << 52));
     const f64s twos = (f64s)(power | 0x4330000000000000) - 0x1p52;
     const f64s s = pick64((u64s)(twos == 0), edge, (high - scaled) / (high + scaled));
-    f64s series = {0};
-    UNROLL for (int term = 23; term > 0; term -= 2) series = series * (s * s) + 2.0 / term;
-    return twos * LN2_HIGH + (s * series + twos * LN2_LOW);
+    return twos * LN2_HIGH + (2 * s * polynomial(ATANH, s * s) + twos * LN2_LOW);
 }
 
 /* e^-x, 1 - e^-x, and x - (1 - e^-x). From 700 on, e^-x is 0. */
@@ -30,13 +47,12 @@ INLINE Decay decay(f64s x) {
     const f64s within = pick64(vanishes, all_doubles(700), x);
     const f64s shifted = within * 1.4426950408889634 + 0x1p52, halvings = shifted - 0x1p52;
     const f64s rest = (halvings * LN2_HIGH - within) + halvings * LN2_LOW;
-    f64s curve = all_doubles(1);
-    UNROLL for (int term = 14; term > 2; term--) curve = 1 + curve * (rest * (1.0 / term));
-    curve *= rest * rest * 0.5; /* e^rest - 1 - rest */
+    const f64s curve = rest * rest * polynomial(EXP_FROM_SQUARE, rest); /* e^rest - 1 - rest */
     const f64s scale = (f64s)(~vanishes & ((u64s)all_doubles(1) - ((u64s)shifted << 52)));
     const f64s gone = (1 - scale) - scale * (rest + curve);
     const u64s is_small = (u64s)(halvings == 0);
-    return (Decay){scale + scale * (rest + curve), gone, pick64(is_small, curve, x - gone), is_small};
+    const f64s bend = pick64(is_small, curve, x - gone);
+    return (Decay){scale + scale * (rest + curve), gone, bend, is_small};
 }
 
 INLINE void odds_of_lanes(const f64s in[4], f64s out[3]) {

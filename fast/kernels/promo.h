@@ -30,7 +30,8 @@ static size_t promo_solo(const Game *game, const uint32_t *words, uint64_t done,
     const uint64_t red_cards = game->rules[RED_CARDS], prizes = game->rules[PRIZES];
     uint64_t now = position->state;
     while (at < end && in_play(game, now)) {
-        const uint64_t left = game->rules[CELLS] - done - at, not_blank = red_cards + prizes + 1 - now;
+        const uint64_t left = game->rules[CELLS] - done - at;
+        const uint64_t not_blank = red_cards + prizes + 1 - now;
         const uint64_t card = words[at++] * left >> 32;
         now = card < red_cards ? 0 : now + (card < not_blank);
         if (card < not_blank || left < 4 * GROUP_LANES * not_blank) continue;
