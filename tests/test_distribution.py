@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -245,3 +246,25 @@ def test_a_huge_goal_answers_what_it_can():
         bets.ppf(0.9999)
     generous = sq.Gambler(5, 10**9, 0.51).bets
     assert generous.cdf(generous.median() - 1) < 0.5 <= generous.cdf(generous.median())
+
+
+def test_points_of_any_size_and_type():
+    turns, bets = sq.Board([1e-17]).turns, sq.Gambler(5, 25).bets
+    for points in ([2**53, 3], [2**63, 3]):
+        assert turns.cdf(np.array(points, "u8")).tolist() == turns.cdf(points).tolist()
+    assert bets.cdf([1e308, np.longdouble("inf"), Decimal("-Infinity")]).tolist() == [1, 1, 0]
+    with pytest.raises(sq.LimitError, match="above 10"):
+        sq.Board([1e-305]).turns.cdf(1e308)
+    with pytest.raises(sq.InputError, match="k is sNaN"):
+        bets.cdf(Decimal("sNaN"))
+
+
+@pytest.mark.parametrize("p", [0.49, 0.5, 0.51])
+def test_an_early_exact_quantile_of_a_wide_game(p):
+    bets = sq.Gambler(5, 1000, p).bets
+    assert bets.median(exact=True) == bets.median()
+
+
+def test_only_a_games_own_distribution_can_be_made():
+    with pytest.raises(sq.InputError, match="has no distribution of bets"):
+        sq.Distribution(sq.Board([0.5]), "bets")

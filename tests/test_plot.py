@@ -181,3 +181,13 @@ def test_commands_write_pictures(command, tmp_path):
     for name, start in [("a.png", b"\x89PNG"), ("a.svg", b"<?xml")]:
         assert cli(f"{command} --plot {tmp_path / name}").status == 0
         assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_two_distributions_on_one_axes_can_be_told_apart(ax):
+    for d in (sq.Gambler(5, 25).bets, sq.Board([0.5]).turns):
+        plot.distribution(d, True, ax=ax)
+    colours = {line.get_label(): line.get_color() for line in ax.lines}
+    assert (
+        colours["Gambler(stake=5, goal=25)"] != colours["Board([0.5])"] == colours["median 2 turns"]
+    )
+    assert ax.get_xlim()[1] > sq.Gambler(5, 25).bets.ppf(0.99)

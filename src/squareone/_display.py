@@ -14,11 +14,11 @@ MOST_HTML_ROWS = 24
 
 def format_cell(value: object, digits: int = 10) -> str:
     """A value for people to read."""
-    if value is None:
-        return "-"
+    if value is None or isinstance(value, bool):
+        return "-" if value is None else str(value)
     if isinstance(value, float):
         return f"{value:.{max(digits, len(f'{value:.0f}')) if value < 1e15 else digits}g}"
-    return format_exactly(value) if type(value) in (int, Fraction) else str(value)
+    return format_exactly(value) if isinstance(value, int | Fraction) else str(value)
 
 
 def format_table(rows: Sequence[Row], digits: int = 10) -> str:

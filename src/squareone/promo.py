@@ -131,7 +131,7 @@ class Promo(Game[PromoRun]):
         """Each card of one simulated game: "prize", "red" or "blank"."""
         return self._replay(seed, trial, backend)
 
-    _module, _run_type = "promo", PromoRun
+    _module, _run_type, _units = "promo", PromoRun, ("moves",)
 
     def _mathematics(self, unit: str) -> Mathematics:
         return _Moves(self)

@@ -5,15 +5,16 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from .._arithmetic import method
 from .._display import html_table
-from .._errors import LimitError
+from .._errors import InputError, LimitError, format_value
 from .._inputs.chances import Chances
 from .._inputs.containers import as_list, flatten
 from .._inputs.numbers import Real, check_integer
-from .._limits import MAX_POINTS
+from .._limits import MAX_POINTS, MAX_TURN
 from .._public import public
 from .mathematics import Mathematics
 from .questions import read_levels, read_points, shaped
@@ -34,6 +35,13 @@ class Distribution:
 
     game: Any
     unit: str
+
+    def __post_init__(self) -> None:
+        if self.unit not in getattr(self.game, "_units", ()):
+            raise InputError(
+                f"{format_value(self.game)} has no distribution of {format_value(self.unit)}; "
+                "use board.turns, gambler.bets or promo.moves"
+            )
 
     def support(self, *, exact: bool = False, backend: str = "fast") -> tuple[int, int | float]:
         """The least and the most that are possible. The most may be `inf`."""
@@ -104,7 +112,7 @@ class Distribution:
     ) -> Any:
         """Random values: the quantiles of uniform draws from a NumPy `Generator`, or from a seed.
 
-        They are not the games of `simulate`, and take no longer if the games are long.
+        They are not the games of `simulate`. The limits of `ppf` apply.
         """
         import numpy as np
 
@@ -123,13 +131,14 @@ class Distribution:
         return f"{self.game}.{self.unit}"
 
     def _repr_html_(self) -> str:
+        marks = cache(lambda: self.ppf([0.5, 0.9, 0.99]).tolist())  # in one pass
         figures: dict[str, Callable[[], Any]] = {
             "least": lambda: self.support()[0],
             "mean": self.mean,
             "standard deviation": self.std,
-            "median": self.median,
-            "90% within": lambda: self.ppf(0.9),
-            "99% within": lambda: self.ppf(0.99),
+            "median": lambda: marks()[0],
+            "90% within": lambda: marks()[1],
+            "99% within": lambda: marks()[2],
             "most": lambda: self.support()[1],
         }
         row: dict[str, object] = {}
@@ -151,6 +160,8 @@ class Distribution:
 
         how, supplied = method(exact, backend), self._mathematics
         points = read_points(name, given, supplied.last)
+        if points.too_far and (exact or self.sf(MAX_TURN, backend=backend)):
+            raise LimitError(f"{name} is above 10^300, which needs every game to be over by then")
         floors, places = points.floors, None
         if len(floors) > 1 and not (floors[1:] >= floors[:-1]).all():
             floors, places = np.unique(floors, return_inverse=True)

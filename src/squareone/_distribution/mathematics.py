@@ -98,7 +98,7 @@ class ByTwins(Mathematics):
         try:
             return getattr(load("fast", self.fast_module), name)(*self.rules, *arguments, limit)
         except OverflowError as error:
-            check_work(what, error.args[0], limit, "ask for fewer or earlier points")
+            check_work(what, error.args[0], limit, "ask for fewer or earlier points, or simulate")
             raise
 
     def by_reference(self, rule: Callable[..., Any], asked: list[Any], how: str, tail: bool) -> Any:

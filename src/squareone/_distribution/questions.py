@@ -3,6 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real as RealNumber
 from typing import Any, NamedTuple, cast
 
 from .._errors import LimitError, format_value
@@ -20,7 +21,8 @@ class Points(NamedTuple):
     floors: Any
     shape: Shape
     fractional: Any = ()
-    infinite: Any = ()  # at plus infinity
+    infinite: Any = ()  # at plus infinity, or taken to be
+    too_far: bool = False  # whether one is taken so only for being past the limit
 
 
 def read_points(name: str, given: object, last: float) -> Points:
@@ -35,9 +37,10 @@ def read_points(name: str, given: object, last: float) -> Points:
         return Points(np.arange(values.start, values.stop, values.step), shape)
     if not hasattr(values, "dtype") and shape and {*map(type, values)} <= {int, float}:
         values = np.array(values) if all(abs(value) < 2**53 for value in values) else values
-    if hasattr(values, "dtype") and values.dtype.kind in "iuf" and len(values):
-        if values.dtype.kind != "f" and values.max().item() < 2**53:
-            return Points(np.ascontiguousarray(values, np.int64), shape)
+    kind = values.dtype.kind if hasattr(values, "dtype") and len(values) else "O"
+    if kind in "iu" and values.max().item() < 2**62:
+        return Points(np.ascontiguousarray(values, np.int64), shape)
+    if kind == "f":
         infinite = np.flatnonzero(values == math.inf)
         floors = np.floor(np.maximum(values, -1), dtype=np.result_type(values, np.float64))
         floors[infinite] = -1
@@ -47,23 +50,29 @@ def read_points(name: str, given: object, last: float) -> Points:
             )
 
     numbers = [read_point(name, value, last) for value in as_list(values)]
+    too_far = any(MAX_TURN < number < math.inf for number in numbers)
+    numbers = [math.inf if number > MAX_TURN else number for number in numbers]
     floors = [-1 if number == math.inf else math.floor(number) for number in numbers]
     return Points(
         np.array(floors, np.int64 if max(floors, default=0) < 2**62 else object),
         shape,
         [index for index, number in enumerate(numbers) if number != floors[index]],
         [index for index, number in enumerate(numbers) if number == math.inf],
+        too_far,
     )
 
 
 def read_point(name: str, value: Any, last: float) -> Fraction | float:
     number = value = single(name, value)
-    if type(value) is not int and not (isinstance(value, float | Decimal) and math.isinf(value)):
+    endless = (
+        value.is_infinite()
+        if isinstance(value, Decimal)
+        else isinstance(value, RealNumber) and abs(value) == math.inf
+    )
+    if type(value) is not int and not endless:
         number = exact_value(name, value)
     if number < 0 or number > last or number == math.inf:
         return -1 if number < 0 else math.inf
-    if number > MAX_TURN:
-        raise LimitError(f"{name} is {format_value(value)}, but it must be at most 10^300, or inf")
     return cast(Fraction, number)
 
 

@@ -203,7 +203,7 @@ class Board(Game[BoardRun]):
     def _mathematics(self, unit: str) -> Turns:
         return Turns(self._chances)
 
-    _module, _run_type = "board", BoardRun
+    _module, _run_type, _units = "board", BoardRun, ("turns",)
 
     def _expected_draws(self, backend: str) -> float:
         if backend == "fast":

@@ -53,9 +53,11 @@ class Bets(ByTwins):
         )[2]
         rate = float(2 * p - 1) ** 2 / 2 + (math.pi / goal) ** 2 / 2
         estimate = mean + max(1 - math.log(tail), 0) / rate
-        # A nearly fair walk meets the nearer end early, however far off the other is.
-        nearly_fair = abs(2 * p - 1) * self.first < tail / 10
-        return int(min(estimate, (self.first / tail) ** 2) if nearly_fair else estimate)
+        # The games that ever meet the nearer end, at a distance d, do so no later than fair ones,
+        # of which at most d / sqrt(n) outlast n bets.
+        distance, towards = (stake, 1 - p) if stake <= goal - stake else (goal - stake, p)
+        spare = float(tail) - (1 - float(min(towards / (1 - towards), 1)) ** distance)
+        return int(min(estimate, (distance / spare) ** 2) if spare > 1e-100 else estimate)
 
     def fast_limit(self) -> tuple[str, int]:
         return f"the distribution of the bets of {self.game}", MAX_BET_STEPS["fast"]

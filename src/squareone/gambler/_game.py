@@ -204,7 +204,7 @@ class Gambler(Game[GamblerRun]):
         limit = "" if self.max_bets is None else f", max_bets={self.max_bets}"
         return f"Gambler(stake={self.stake}, goal={self.goal}{p}{limit})"
 
-    _module, _run_type = "gambler", GamblerRun
+    _module, _run_type, _units = "gambler", GamblerRun, ("bets",)
 
     @property
     def _rules(self) -> tuple[int, int, Fraction, int | None]:

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,6 +23,8 @@ IN_VIEW = 1e-6, 0.995  # the levels between which a distribution is drawn
 HEAVY_TAIL = 40  # with the 99% mark this many medians away, the axis is logarithmic
 CURVE_POINTS = 400
 LONGEST_PERIOD = 12  # that is looked for
+# The distributions on each axes, with their artists. Nothing here keeps a figure alive.
+DRAWN: WeakKeyDictionary[Axes, list[tuple[Distribution, list[Any]]]] = WeakKeyDictionary()
 
 
 @canvas.quietly
@@ -58,11 +62,14 @@ def draw(d: Distribution, cumulative: bool, run: Run[Any] | None, ax: Axes | Non
     heading = "The chance that a game is over" if cumulative else "How long a game takes"
     ax = canvas.titled_axes(ax, heading, describe(d.game), f"length of the game ({d.unit})", "")
     if cumulative:
-        draw_curve(ax, d, curve_points(first, last, marks, logarithmic))
+        shape = draw_curve(ax, d, curve_points(first, last, marks, logarithmic))
     else:
-        draw_bars(ax, d, first, last, logarithmic, run)
+        shape = draw_bars(ax, d, first, last, logarithmic, run)
+    lines = []
     for (level, (name, dashes)), mark in zip(MARKS.items(), marks, strict=True):
-        draw_mark(ax, float(mark), RED, dashes, f"{name} {format_amount(mark, d.unit)}")
+        lines.append(
+            draw_mark(ax, float(mark), RED, dashes, f"{name} {format_amount(mark, d.unit)}")
+        )
         if cumulative:
             ax.axhline(level, color=GREY, linestyle=dashes, linewidth=0.6, zorder=0)
     if logarithmic:
@@ -73,12 +80,33 @@ def draw(d: Distribution, cumulative: bool, run: Run[Any] | None, ax: Axes | Non
         ax.set_xlim(min(low, max(first - 1.5, -0.75)), max(high, last + 1.5))
         canvas.whole_ticks(ax.xaxis)
     canvas.percent_ticks(ax.yaxis)
+    DRAWN.setdefault(ax, []).append((d, [ref(artist) for artist in (shape, *lines)]))
+    tell_apart(ax, heading, "chance of being over" if cumulative else "chance in each bar")
     return ax
 
 
-def draw_mark(ax: Axes, length: float, colour: str, dashes: str, label: str) -> None:
+def tell_apart(ax: Axes, heading: str, up: str) -> None:
+    """Where distributions share the axes, each has a colour, and the legend names its game."""
+    drawn = [(d, [each() for each in artists]) for d, artists in DRAWN[ax]]
+    drawn = [(d, artists) for d, artists in drawn if artists[0] and artists[0].axes is ax]
+    if len(drawn) > 1:
+        for (d, (shape, *marks)), colour in zip(drawn, cycle(canvas.PALETTE)):
+            shape.set(
+                label=str(d.game),
+                color=colour,
+                **{"fill": False} if hasattr(shape, "set_fill") else {},
+            )
+            for mark in marks:
+                mark.set_color(colour)
+        units = ", ".join(dict.fromkeys(d.unit for d, _ in drawn))
+        ax.set(title=heading, xlabel=f"length of the game ({units})", ylabel=up)
+        ax.autoscale(axis="x")
+
+
+def draw_mark(ax: Axes, length: float, colour: str, dashes: str, label: str) -> Any:
     """As high as the data, which keeps it clear of the legend."""
-    ax.plot([length] * 2, ax.get_ylim(), dashes, color=colour, lw=1.2, scaley=False, label=label)
+    style: dict[str, Any] = {"color": colour, "lw": 1.2, "label": label}
+    return ax.plot([length] * 2, ax.get_ylim(), dashes, scaley=False, **style)[0]
 
 
 def curve_points(first: int, last: int, marks: Sequence[int], logarithmic: bool) -> list[int]:
@@ -90,17 +118,19 @@ def curve_points(first: int, last: int, marks: Sequence[int], logarithmic: bool)
     return sorted({first, *points, *marks, last})
 
 
-def draw_curve(ax: Axes, d: Distribution, points: Sequence[int]) -> None:
+def draw_curve(ax: Axes, d: Distribution, points: Sequence[int]) -> Any:
     before, after = points[0] - 1, points[-1] + 1
     x = [before + 0.5, *map(float, points), after - 0.5]
-    ax.step(x, d.cdf([before, *points, points[-1]]), where="post", color=BLUE, lw=2, label="exact")
+    chances = d.cdf([before, *points, points[-1]])
+    (curve,) = ax.step(x, chances, where="post", color=BLUE, lw=2, label="exact")
     ax.set(ylim=(0, 1.03), yticks=np.linspace(0, 1, 11))
     ax.set_ylabel(f"chance of ending within so many {d.unit}")
+    return curve
 
 
 def draw_bars(
     ax: Axes, d: Distribution, first: int, last: int, logarithmic: bool, run: Run[Any] | None
-) -> None:
+) -> Any:
     cuts, each = doubling_cuts(first, last) if logarithmic else even_cuts(d, first, last)
     cuts[-1] = min(cuts[-1], last) if last == d.support()[1] else cuts[-1]
     edges, chances = np.array([float(cut) for cut in cuts]) + 0.5, np.diff(d.cdf(cuts))
@@ -113,8 +143,11 @@ def draw_bars(
         shares = np.histogram(run.lengths, edges)[0] / run.trials
         label = format_count(run.trials, "simulated game")
         ax.stairs(shares, edges, fill=True, color=SKY, label=label)
-    ax.stairs(chances, edges, fill=not run, facecolor=SKY, edgecolor=BLUE, lw=1.5, label="exact")
+    bars = ax.stairs(
+        chances, edges, fill=not run, facecolor=SKY, edgecolor=BLUE, lw=1.5, label="exact"
+    )
     ax.set_ylabel(f"chance in each {each}" if each else f"chance of exactly so many {d.unit}")
+    return bars
 
 
 def draw_spike(ax: Axes, length: int, chance: float, room: float, unit: str) -> None:
@@ -146,4 +179,4 @@ def period(d: Distribution, first: int) -> int:
 
 
 def add_legend(ax: Axes) -> None:
-    canvas.legend_on_top(ax, 3, fontsize="small")
+    canvas.legend_on_top(ax, 2 if len(DRAWN[ax]) == 2 else 3, fontsize="small")
