@@ -60,7 +60,8 @@ test-avx512: $(DEV)
 	cd build/emulated && CFLAGS="-O1 -w -Wno-psabi -DEMULATE_AVX512 -I$(CURDIR)/tools/emulated" \
 	    python setup.py -q build_ext --inplace --force
 	PYTHONPATH=$(CURDIR)/build/emulated/src SQUAREONE_SIMD=avx512 $(PYTEST) -q -m 'not programs' \
-	    $(foreach name,board contest gambler simulation stream turns,tests/test_$(name).py)
+	    $(foreach name,board contest \
+	    distribution gambler gambler_arrays simulation stream turns,tests/test_$(name).py)
 
 test-long: $(DEV)
 	$(PYTEST) -m hypothesis --hypothesis-profile long --hypothesis-show-statistics

@@ -20,7 +20,7 @@ PANELS = {
 
 
 def draw(results, path):
-    figure = Figure(figsize=(12, 11), layout="constrained")
+    figure = Figure(figsize=(12, 12), layout="constrained")
     figure.suptitle(f"Times faster than the peer: {cpu()}, {simd.current()}, one thread")
     for number, (starts, (title, across)) in enumerate(PANELS.items()):
         ax = figure.add_subplot(3, 2, (1, 2) if number == 0 else number + 2)
@@ -40,6 +40,7 @@ def draw(results, path):
         ax.set_yticks(ticks, [f"{tick:g}x" for tick in ticks])
         ax.set_yticks([], minor=True)
         if len(curves) > 1:
-            ax.legend(fontsize="small", ncols=1 + 2 * (number == 0))
+            beside = {"loc": "upper left", "bbox_to_anchor": (0, -0.2), "ncols": 3}
+            ax.legend(fontsize="small", frameon=number > 0, **beside if number == 0 else {})
     figure.savefig(picture := io.BytesIO(), format="png", dpi=85)
     write_file(path, picture.getvalue())

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from itertools import count
 
 import numpy as np
@@ -51,15 +50,21 @@ def log(request, tmp_path_factory):
     return request.param, path, games
 
 
+# A process inherits the peak memory of the one that starts it, so a small one does that.
+MEASURE = """import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
 def cost(arguments):
-    """The seconds, the megabytes and the output of a process."""
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True) as child:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 10**6, output
+    """Seconds, megabytes and output. An installed package has its bytecode, so this one may too."""
+    environment = {name: value for name, value in os.environ.items() if "DONTWRITE" not in name}
+    command = [sys.executable, "-c", MEASURE, sys.executable, *arguments]
+    output, seconds, kilobytes = subprocess.check_output(
+        command, env=environment, text=True
+    ).rsplit(maxsplit=2)
+    return float(seconds), int(kilobytes) * 1024 / 10**6, output
 
 
 @pytest.mark.scaling

@@ -97,7 +97,8 @@ def boards(prepare, shapes):
             f"{count} chances from {least}",
             partial(prepare, chances(count, least)),
             count,
-            f"hardness {round(count * (1 - least), 2):g}",
+            f"n chances from 1 - {round(count * (1 - least), 1):g}/n"
+            * ((count, least) in of_hardness([count])),
         )
         for count, least in shapes
     ]
