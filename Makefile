@@ -22,7 +22,7 @@ test: $(DEV)
 
 # Under 30 seconds: fewer generated examples, and none of the slow tests.
 test-quick: $(DEV)
-	$(PYTEST) -q -m 'not programs and not heavy' --hypothesis-profile glance
+	$(PYTEST) -q -m 'not programs and not heavy and not slow' --hypothesis-profile glance
 
 lint: $(DEV)
 	$(BIN)/ruff check .

@@ -20,7 +20,7 @@ settings.register_profile(
     "long", settings.get_profile("usual"), max_examples=72_000, derandomize=False, print_blob=True
 )
 settings.register_profile("mutate", settings.get_profile("usual"), phases=[Phase.generate])
-settings.register_profile("glance", settings.get_profile("usual"), max_examples=15)
+settings.register_profile("glance", settings.get_profile("usual"), max_examples=10)
 settings.load_profile("usual")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that these tests interrupt.

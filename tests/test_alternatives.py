@@ -39,6 +39,7 @@ def test_p_values_against_scipy(claimed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.heavy
 def test_the_figures_keep_their_bound(seed):
     def shortfall(k, p):
         e_value = exact_tails(k, games + 1, p)[1] / ((games + 1) * wide(p) * exact_pmf(k, games, p))
@@ -117,6 +118,7 @@ def test_the_e_value_exposes_its_own_side_only(alternative, exposed, spared):
 
 @pytest.mark.parametrize("alternative", ALTERNATIVES[1:])
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.heavy
 def test_the_first_crossing_is_the_tables(seed, alternative, monkeypatch):
     random = Random(seed)
     monkeypatch.setattr(crossing, "CHUNK", random.choice([97, 2**17]))

@@ -147,6 +147,7 @@ def test_endings_expose_a_server_that_decides_first():
     assert "decides first" in result.verdict
 
 
+@pytest.mark.heavy
 def test_honest_endings_are_seldom_accused():
     runs = (sq.Promo().simulate(200, seed, per_game=True) for seed in range(200))
     endings = [audit(log_of(zip(run.outcomes, run.lengths, strict=True))).endings for run in runs]

@@ -223,6 +223,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("kind", ["f8", "f4", "f2", ">f8"])
+@pytest.mark.slow
 def test_batches_of_every_shape_and_layout(layout, kind):
     random = np.random.default_rng(0)
     shapes = [(rows, columns) for rows in (1, 7, 17, 35) for columns in (1, 2, 3, 8, 9, 17)]

@@ -119,6 +119,7 @@ def test_an_endless_word_is_refused(backend):
 
 
 @pytest.mark.parametrize("gap", [" ", ",", ", ", " ,", " " * 9])
+@pytest.mark.slow
 def test_a_line_longer_than_any_buffer(gap, backend):
     boards = ["2", "0.00064", "3", "0.4", "0.28", "1", "1001", *["0.999"] * 1000] * 30
     assert sq.solve(gap.join(boards), backend=backend) == [1564, 14, 1, 1721] * 30
@@ -136,6 +137,7 @@ def test_a_tie_spread_over_many_chunks(backend):
 
 
 @pytest.mark.parametrize("case", [b"3\n0.5 0.25\n", b"3 0.5 0.25 "])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_cases(case):
     def peak(chunks):
         tracemalloc.start()
@@ -200,6 +202,7 @@ def test_twins_agree_on_an_odd_word_among_plain_ones(decimals, place, odd, gap, 
 
 
 @pytest.mark.parametrize("decimals", [1, 2, 6, 7, 8, 9, 16, 18, 19])
+@pytest.mark.slow
 def test_each_character_of_a_plain_decimal_is_checked(decimals):
     plain = "0." + "8" * decimals + " "
     odd = [plain[:i] + c + plain[i + 1 :] for i in range(len(plain)) for c in "/:1\n"]

@@ -65,6 +65,7 @@ def test_answers_have_the_shape_of_the_question(d, name):
 
 
 @ALL
+@pytest.mark.slow
 def test_the_methods_tell_one_story(d):
     k = np.arange(20_000)
     pmf = d.pmf(k)
@@ -172,6 +173,7 @@ def test_where_scipy_would_answer_nan(ask, message):
     ],
     ids=repr,
 )
+@pytest.mark.slow
 def test_far_tails_keep_their_digits(d, k, backend):
     exact = d.sf(k, exact=True)
     assert 1e-290 < exact < 1e-9

@@ -101,6 +101,7 @@ def test_twins_agree_on_long_limits(game, limit):
     ("stake", "goal", "limit"),
     [(1, 70, 1224), (1, 70, 1225), (69, 70, 1226), (30, 71, 1260), (5, 10**12, 700)],
 )
+@pytest.mark.slow
 def test_either_side_of_the_change_of_method(stake, goal, limit, p):
     game = sq.Gambler(stake, goal, p, limit)
     expected = game.odds(backend="reference")

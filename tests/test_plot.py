@@ -40,6 +40,7 @@ def legend(ax):
 
 
 @pytest.mark.parametrize("count", [2, 7, 18, 40])
+@pytest.mark.heavy
 def test_the_curves_of_a_sweep_differ_and_are_named(count, ax):
     plot.sweep_chart(sq.sweep("1..50", f"51..{50 + count}", 1, seed=1), ax=ax)
     curves = [line for line in ax.lines if line.get_linestyle() != "None"]
@@ -99,6 +100,7 @@ def test_distribution(ax):
         lambda: sq.Promo().moves,
     ],
 )
+@pytest.mark.heavy
 def test_odd_distributions_are_drawn_whole(lengths):
     d, (bars, curve) = lengths(), Figure().subplots(2)
     plot.distribution(d, ax=bars), plot.distribution(d, cumulative=True, ax=curve)

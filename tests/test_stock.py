@@ -44,6 +44,7 @@ def test_extremes():
 
 @pytest.mark.parametrize("games", [1, 2, 7, 60, 900])
 @pytest.mark.parametrize("p", [Fraction(1, 2), Fraction(3, 4), Fraction(9, 10)])
+@pytest.mark.heavy
 def test_a_confidence_that_is_exactly_a_cdf_gives_its_count(games, p):
     lasts = 0
     for prizes in range(games):

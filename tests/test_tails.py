@@ -137,6 +137,7 @@ def test_stock(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.heavy
 def test_clopper_pearson(seed):
     random = Random(seed)
     trials, level = draw_size(random, 2**63), draw_chance(random, 100)
@@ -168,6 +169,7 @@ def student_tail(freedom, t):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.heavy
 def test_students_interval(seed):
     random = Random(seed)
     count = 1 + random.choice([random.randint(1, 8), draw_size(random, 2**63 - 1)])
@@ -300,6 +302,7 @@ def borderline(games, claimed=QUARTER, threshold=20):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.heavy
 def test_the_first_crossing_is_the_tables(seed, monkeypatch):
     random, games = np.random.default_rng(seed), 1 + seed * 997 % 5000
     monkeypatch.setattr(crossing, "CHUNK", int(random.choice([97, 2**17])))

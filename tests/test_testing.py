@@ -24,6 +24,7 @@ def in_doubles(probabilities):
     return math.floor(mean(probabilities) + 0.5)
 
 
+@pytest.mark.heavy
 def test_right_functions_pass():
     calls = []
 
@@ -109,6 +110,7 @@ def is_real(game):
 
 @pytest.mark.parametrize("name", [name for name in testing.__all__ if "check" not in name])
 @pytest.mark.parametrize("number", [0, 1])
+@pytest.mark.heavy
 def test_most_examples_are_real_games(name, number):
     games = []
 
@@ -132,6 +134,7 @@ def test_most_examples_are_real_games(name, number):
         lambda game: game.max_bets == 0,
     ],
 )
+@pytest.mark.heavy
 def test_trivial_gamblers_still_come_up(rare):
     quickly = settings(max_examples=2000, phases=[Phase.generate])
     assert rare(find(testing.gamblers(), rare, settings=quickly))

@@ -226,6 +226,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.slow
 def test_every_turn_and_many_levels_in_one_call(name):
     """Through several windows, and into the tail."""
     board, turns = sq.Board(SHAPES[name]), range(2600 if "long" in name else 9000)

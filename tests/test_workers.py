@@ -121,6 +121,7 @@ def test_a_kernel_stops_when_its_heartbeat_raises(stake):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.slow
 def test_ctrl_c_inside_one_enormous_game(threads, backend):
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(sq.Interrupted) as caught:
