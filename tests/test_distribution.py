@@ -270,3 +270,10 @@ def test_an_early_exact_quantile_of_a_wide_game(p):
 def test_only_a_games_own_distribution_can_be_made():
     with pytest.raises(sq.InputError, match="has no distribution of bets"):
         sq.Distribution(sq.Board([0.5]), "bets")
+
+
+@pytest.mark.parametrize("p", [0.500000000001, 0.499999999999])
+@pytest.mark.parametrize("goal", [10**11, 10**12, 10**14])
+def test_the_variance_where_a_slight_bias_only_just_tells(p, goal):
+    bets = sq.Gambler(goal // 3, goal, p).bets
+    assert close(bets.var(), bets.var(backend="reference"), 1e-11)
