@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from .._errors import InputError, format_value
-from .._inputs.tables import Column, Layout, as_name, is_missing
+from .._inputs.tables import COUNTED, Column, Layout, as_name, is_missing
 
 SPELLINGS = [
     (("win", "won", "w"), ("lose", "lost", "loss", "l")),
@@ -63,8 +63,7 @@ OUTCOME = replace(RESULT, names=("results", "outcome", "is win", "win/lose", "wi
 WON = replace(RESULT, names=("won", "win", "row labels"))
 MOVES = Column(("moves",), read_moves, required=False)
 SHARES = ("proportion", "share", "percent", "percentage", "pct", "%")
-SURE_COUNT = "count of result"  # as a pivot table names it
-COUNTS = (SURE_COUNT, "count", "counts", "count(*)", "freq", "frequency", "games", "n", "times")
+COUNTS = (COUNTED, "count", "counts", "count(*)", "freq", "frequency", "games", "n", "times")
 # Kept as text, since it may turn out to be about something else. pandas names a size 0.
 COUNT = Column((*COUNTS, "0", *SHARES), required=False, hint=True)
 WINS = Column(("wins", "won", "win"), read_count)

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .._errors import InputError, format_value
-from .._inputs.tables import Block, Column, describe_lines, is_missing, is_numeric, warn
-from .columns import COUNT, LOSSES, MOVES, OUTCOME, SHARES, SURE_COUNT, TALLIES, WON, read_count
+from .._errors import InputError, format_value, warn_of_input
+from .._inputs.tables import COUNTED, Block, Column, describe_lines, is_missing, is_numeric
+from .columns import COUNT, LOSSES, MOVES, OUTCOME, SHARES, TALLIES, WON, read_count
 
 MOST_ROWS = 10_000  # that a table is judged by
 FEW_ROWS = 20  # too few to show whether they are groups
@@ -44,13 +44,13 @@ def are_counts(blocks: Sequence[Block]) -> bool:
         return True
     place = blocks[0].sheet.place(header.line)
     if (position := _possible_count(blocks, others)) is not None:
-        warn(
+        warn_of_input(
             f"{place}: each row is read as one game; if the column "
             f"{format_value(header.names[position])} tells how many games a row stands for, give "
-            f"those counts under the name {SURE_COUNT.replace(' ', '_')}"
+            f"those counts under the name {COUNTED.replace(' ', '_')}"
         )
     if header.form[0] is OUTCOME and (rival := _rival_results(blocks, others)):
-        warn(
+        warn_of_input(
             f"{place}: the results are read from {format_value(header.names[header.key])}, but "
             f"{rival} has others; --column (column=) picks one"
         )
@@ -63,7 +63,7 @@ def check_last_rows(blocks: Sequence[Block], wins: int, games: int) -> None:
     last_two = set(zip(results[-2:], moves[-2:], strict=True))
     if last_two == {(True, wins - 1), (False, games - wins - 1)}:
         sheet, lines = blocks[0].sheet, [line for block in blocks for line in block.lines]
-        warn(
+        warn_of_input(
             f"{sheet.name} {describe_lines(sheet.unit, *lines[-2:])}: read as games; if they are "
             "the counts of those above, remove them"
         )
@@ -123,7 +123,7 @@ def _check_not_games(blocks: Sequence[Block], wins: list[int], losses: list[int]
             f"--column {name} (column=) for results, or name it wins for counts"
         )
     if name != "wins" or 1 in games or not any(map(min, wins, losses)):
-        warn(
+        warn_of_input(
             f"{lines_of(blocks)}: added up as counts of games; if each row is one game, give a "
             "column of results, or name it with --column (column=)"
         )
@@ -157,7 +157,7 @@ def _can_only_be_counts(blocks: Sequence[Block], others: dict[int, list[str]]) -
     header = blocks[0].header
     position, results = header.positions[COUNT], _column(blocks, header.form[0])
     name, cells = header.names[position], _column(blocks, COUNT)
-    if name == SURE_COUNT:
+    if name == COUNTED:
         return True
     has_details = any(header.names[each] not in SHARES for each in others.keys() - {position})
     if has_details or any(_column(blocks, MOVES)) or len(set(results)) < len(results):

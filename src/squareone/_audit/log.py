@@ -4,8 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain, compress, groupby
 
-from .._errors import InputError
-from .._inputs.tables import Block, read_table, warn
+from .._errors import InputError, warn_of_input
+from .._inputs.tables import Block, read_table
 from ..promo import Promo
 from . import counts
 from .columns import MOVES, log_layout
@@ -70,12 +70,16 @@ def read_log(source: object, promo: Promo, column: str | None = None) -> Log:
     has_games = log.games > 0
     for summary in summaries:
         if has_games:
-            warn(f"{counts.lines_of(summary)}: left out, as counts in a log of single games")
+            warn_of_input(
+                f"{counts.lines_of(summary)}: left out, as counts in a log of single games"
+            )
             continue
         for tally in counts.read_counts(summary):
             log.add_count(tally)
         if len(summaries) > 1:
-            warn(f"{counts.lines_of(summary)}: added to the other counts; remove any that repeat")
+            warn_of_input(
+                f"{counts.lines_of(summary)}: added to the other counts; remove any that repeat"
+            )
     if not log.games:
         raise InputError(f"{counts.lines_of(summaries[0])}: the counts add up to no games")
     return log

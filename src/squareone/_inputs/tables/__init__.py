@@ -6,10 +6,12 @@ hold no data pass in silence: blank ones, rulers and headers.
 
 from .cells import as_name, is_missing, is_numeric
 from .layout import Block, Column, Header, Layout
-from .notes import describe_lines, warn
+from .notes import describe_lines
+from .objects import COUNTED
 from .reader import read_table
 
 __all__ = [
+    "COUNTED",
     "Block",
     "Column",
     "Header",
@@ -19,5 +21,4 @@ __all__ = [
     "is_missing",
     "is_numeric",
     "read_table",
-    "warn",
 ]

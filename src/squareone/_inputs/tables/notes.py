@@ -1,21 +1,11 @@
 """Tells the user what was left out or is in doubt, in one warning for each reason."""
 
-import inspect
-import warnings
 from dataclasses import dataclass, field
 
-from ..._errors import InputWarning, format_value
+from ..._errors import format_value, warn_of_input
 from .rows import Rows
 
 MOST_SPANS = 10
-
-
-def warn(message: str) -> None:
-    """Warns at the line that called the library, however deep in it this is."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith("squareone."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def describe_lines(unit: str, first: int, last: int) -> str:
@@ -60,4 +50,4 @@ class Notes:
 
     def report(self) -> None:
         for reason, note in self._notes.items():
-            warn(f"{self._rows.name} {note.describe(self._rows.unit)}: {reason}")
+            warn_of_input(f"{self._rows.name} {note.describe(self._rows.unit)}: {reason}")

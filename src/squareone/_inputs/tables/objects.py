@@ -10,7 +10,7 @@ from .layout import Layout
 from .rows import Line, Rows
 
 BATCH = 4096
-COUNTED = "count of result"  # the name of values that are known to be counts
+COUNTED = "count of result"  # the name of values known to be counts, as a pivot table has it
 
 Columns = list[tuple[object, Iterable[object]]]
 

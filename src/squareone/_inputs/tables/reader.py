@@ -3,12 +3,11 @@
 from collections.abc import Generator, Iterator
 from typing import Any
 
-from ..._errors import InputError, format_value
+from ..._errors import InputError, format_value, warn_of_input
 from .bulk import read_in_bulk
 from .headers import HEADER_WITHIN, first_header
 from .judge import Judge
 from .layout import Block, Layout
-from .notes import warn
 from .rows import Row, Rows
 from .sources import open_sheets
 
@@ -24,10 +23,10 @@ def read_table(source: object, layout: Layout) -> Iterator[Block]:
     kept = 0
     for rows, header in sheets:
         if not header:
-            warn(f"{rows.name}: left out, as it has no header")
+            warn_of_input(f"{rows.name}: left out, as it has no header")
             continue
         if rows is not tables[0][0]:
-            warn(f"{rows.name}: read after the sheet before it; remove it if it is a copy")
+            warn_of_input(f"{rows.name}: read after the sheet before it; remove it if it is a copy")
         yield from _blocks(judge := Judge(rows, layout, header))
         kept += judge.kept
     if not kept:

@@ -3,9 +3,8 @@
 import io
 import zipfile
 
-from ..._errors import InputError, LimitError, format_value, missing_extra
+from ..._errors import InputError, LimitError, format_value, missing_extra, warn_of_input
 from ..._limits import MAX_TABLE_BYTES
-from .notes import warn
 from .objects import in_batches
 from .rows import Rows
 
@@ -32,7 +31,7 @@ def workbook_sheets(name: str, data: bytes) -> list[Rows]:
     for about, sheet in sheets:
         place = f"{name} sheet {format_value(about.name)}"
         if sheet.height and about.visible != SheetVisibleEnum.Visible:
-            warn(f"{place}: left out, as it is hidden")
+            warn_of_input(f"{place}: left out, as it is hidden")
         elif sheet.height:
             found.append(Rows(place, in_batches(sheet.iter_rows()), unit="row"))
     return found or [Rows(name, iter([]), unit="row")]
