@@ -101,7 +101,7 @@ def mean_of_row(row: object, number: int, exact: bool, backend: str) -> Real:
     if (
         backend == "fast"
         and not exact
-        and type(mean := _load_quick_means()(row, NUMBERS_PER_PART)) is float
+        and type(mean := (_quick_means or _load_quick_means())(row, NUMBERS_PER_PART)) is float
     ):
         return mean
     return Board._of(read_board(row, f"row {number}: ")).expected_turns(
