@@ -38,6 +38,11 @@ def shortened(rows: Sequence[Row], most: int) -> Sequence[Row]:
     return rows if len(rows) <= most else [*rows[: most // 2], gap, *rows[-most // 2 :]]
 
 
+def html_indices(count: int) -> list[int]:
+    """The only rows worth making of so many: `html_table` shows the same of these as of all."""
+    return sorted({*range(count)[:MOST_HTML_ROWS], *range(count)[-MOST_HTML_ROWS:]})
+
+
 def html_table(title: str, rows: Sequence[Row], digits: int = 6, note: str = "") -> str:
     """A small one, with all text escaped."""
     from html import escape

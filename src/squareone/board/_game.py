@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from .._arithmetic import method
 from .._backends import load, twin
-from .._display import MOST_HTML_ROWS, html_table
+from .._display import html_indices, html_table
 from .._distribution import Distribution
 from .._errors import InputError, format_value
 from .._format import chance_repr, format_chance, format_count
@@ -58,11 +58,7 @@ class BoardRun(Run["Board"]):
         return self._totals.length
 
     def mean_turns(self, confidence: Chance = 0.95) -> Estimate:
-        squares, sure = (
-            self.game.squares,
-            self.game._chances.least == 1 and not self.game._chances.others,
-        )
-        return self._mean_length(confidence, squares, squares if sure else math.inf)
+        return self._mean_length(confidence, *self.game.turns.support())
 
     _counts = ("total_turns",)
 
@@ -188,15 +184,9 @@ class Board(Game[BoardRun]):
 
     def _repr_html_(self) -> str:
         title = f"A board of {format_count(self.squares, 'square')}"
-        count = len(self._chances)
-        ends = (
-            range(count)
-            if count <= MOST_HTML_ROWS
-            else [*range(MOST_HTML_ROWS), *range(max(count - MOST_HTML_ROWS, 0), count)]
-        )
         rows = [
             {"square": i + 1, "chance to move on": format_value(format_chance(self._chances[i]))}
-            for i in ends
+            for i in html_indices(len(self._chances))
         ]
         return html_table(title, rows or [{"square": 1, "chance to move on": None}])
 

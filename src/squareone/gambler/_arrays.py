@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .._arithmetic import method
 from .._backends import load
-from .._display import MOST_HTML_ROWS, html_table
+from .._display import html_indices, html_table
 from .._distribution.questions import shaped
 from .._errors import InputError
 from .._format import format_count
@@ -29,14 +29,13 @@ class OddsArrays(NamedTuple):
         import numpy as np
 
         shape, count = np.shape(self.win), np.size(self.win)
-        shown = sorted({*range(count)[:MOST_HTML_ROWS], *range(count)[-MOST_HTML_ROWS:]})
         rows = [
             {"index": ", ".join(map(str, np.unravel_index(i, shape))) if shape else ""}
             | {
                 name.replace("_", " "): np.asarray(column).item(i)
                 for name, column in self._asdict().items()
             }
-            for i in shown
+            for i in html_indices(count)
         ]
         return html_table(
             f"The odds of {format_count(count, 'gambler')}", rows or [{"index": None}]
