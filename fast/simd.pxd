@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "api.h" nogil:
-    enum: PADDING
+    enum: PADDING, ROW_PADDING
 
     ctypedef struct Game:
         uint64_t start, playing, endings, max_draws, opening
@@ -46,6 +46,9 @@ cdef extern from "api.h" nogil:
             const double *, ptrdiff_t, const double *, ptrdiff_t, ptrdiff_t, double *, ptrdiff_t
         ) noexcept nogil
         void (*blend)(const double *, double *, size_t, double, double) noexcept nogil
+        void (*multiply_add)(
+            const double *, const double *, double *, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t
+        ) noexcept nogil
         void (*gambler_odds)(
             const double *, const double *, const double *, const double *, size_t,
             double *, double *, double *,

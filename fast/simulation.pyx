@@ -150,3 +150,20 @@ cdef class Walk:
             return states
         finally:
             PyMem_Free(NULL if path == short_path else path)
+
+
+def sum_of_products(const int64_t[::1] left, const int64_t[::1] right):
+    """Exactly, of up to 2^30 pairs of numbers from 0 up. Each is split into halves of 32 bits."""
+    cdef uint64_t[4] sums = [0, 0, 0, 0]
+    cdef uint64_t product
+    cdef Py_ssize_t index
+    cdef int i, j
+    for index in range(min(len(left), len(right))):
+        for i in range(2):
+            for j in range(2):
+                product = <uint64_t><uint32_t>(left[index] >> 32 * i) * <uint32_t>(
+                    right[index] >> 32 * j
+                )
+                sums[i + j] += <uint32_t>product
+                sums[i + j + 1] += product >> 32
+    return sum([int(sums[i]) << 32 * i for i in range(4)])

@@ -30,17 +30,14 @@ def play(words):
 
 @dataclass(frozen=True)
 class Dice(Game):
-    _run_type, _endings, _scored = sq.Run, 6, True
+    _run_type, _endings, _score_type = sq.Run, 6, "int64"
 
-    def _new_player(self, backend):
-        return ReferencePlayer(play, self._judge, self._endings)
+    def _prepare(self, backend):
+        return ReferencePlayer(play, self._judge, self._endings), 6
 
     def _judge(self, steps):
         squares, costs = zip(*steps, strict=True)
         return Result(max(squares[-1] - LAST, 0), len(squares), sum(costs))
-
-    def _expected_draws(self, backend):
-        return 6
 
 
 def run(trials, **settings):

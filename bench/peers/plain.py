@@ -92,3 +92,17 @@ def promo(random, trials, cells, prizes, red_cards, need):
         wins += found == need
         draws += cells - left
     return wins, draws
+
+
+@numba.njit
+def chain(random, trials, first, to, sums, costs, start):
+    """`sums` has each state's chances added up. It returns the steps and the cost."""
+    steps, cost = 0, 0.0
+    for _ in range(trials):
+        state = start
+        while first[state] < first[state + 1]:
+            move, draw = first[state], random.random()
+            while draw >= sums[move]:
+                move += 1
+            state, steps, cost = to[move], steps + 1, cost + costs[move]
+    return steps, cost

@@ -32,3 +32,22 @@ def board(probabilities):
 def gambler(stake, goal):
     rows = [{money - 1: 0.5, money + 1: 0.5} for money in range(1, goal)]
     return chain([{0: 1.0}, *rows, {goal: 1.0}], stake, goal)
+
+
+def question(matrix, start, ending, costs):
+    """The chance of an ending of a SciPy matrix or, with no `ending`, its mean cost."""
+    builder, size = datastructures.SparseMatrixBuilder(), matrix.shape[0]
+    labels = models.StateLabeling(size)
+    for name in ("init", "goal"):
+        labels.add_label(name)
+    labels.add_label_to_state("init", start)
+    for state in range(size):
+        moves = slice(*matrix.indptr[state : state + 2])
+        row = dict(zip(matrix.indices[moves].tolist(), matrix.data[moves].tolist(), strict=True))
+        if row.keys() <= {state} and ending in (None, state):
+            labels.add_label_to_state("goal", state)
+        for target, chance in (row or {state: 1.0}).items():
+            builder.add_next_value(state, target, chance)
+    rewards = models.SparseRewardModel([1.0] * size if costs is None else costs.tolist())
+    parts = models.SparseModelComponents(builder.build(), labels, {"cost": rewards})
+    return ask(models.SparseDtmc(parts), f'{"R" if ending is None else "P"}=? [F "goal"]')

@@ -202,3 +202,26 @@ def promo(random, trials, cells, prizes, red_cards, need):
         wins += found == need
         draws += cells - left
     return wins, draws
+
+
+@numba.njit
+def chain(random, trials, first, to, sums, costs, start):
+    """With rows of one width, so that choosing a move takes no branch."""
+    state, steps, cost = seeded(random), 0, 0.0
+    width = np.diff(first).max()
+    below = np.full((len(first) - 1, width), 2**63, np.uint64)
+    targets, prices = np.zeros(below.shape, np.uint64), np.zeros(below.shape)
+    for row in range(len(below)):
+        for move in range(first[row], first[row + 1]):
+            below[row, move - first[row]] = uint64(sums[move] * 2.0**63)
+            targets[row, move - first[row]], prices[row, move - first[row]] = to[move], costs[move]
+    for _ in range(trials):
+        at = uint64(start)
+        while first[at] < first[at + uint64(1)]:
+            word, state = sfc64(state)
+            word >>= uint64(1)
+            move = uint64(word >= below[at, 0])
+            for later in range(1, width - 1):
+                move += uint64(word >= below[at, later])
+            at, steps, cost = targets[at, move], steps + 1, cost + prices[at, move]
+    return steps, cost

@@ -9,6 +9,7 @@
 #include "simulation.h"
 
 #include "board.h"
+#include "chain.h"
 #include "gambler.h"
 #include "promo.h"
 
@@ -16,8 +17,10 @@ static const Simulation GAMES[] = {
     {"board", simulate_board},
     {"gambler", simulate_gambler},
     {"promo", simulate_promo},
+    {"chain", simulate_chain},
     {NULL, NULL},
 };
 
-#define KERNELS(name) \
-    {name, expected_turns, means, read_decimals, convolve, blend, gambler_odds, stream_words, GAMES}
+#define KERNELS(name)                                                                  \
+    {name, expected_turns, means, read_decimals, convolve, blend, multiply_add, gambler_odds, \
+     stream_words, GAMES}

@@ -10,8 +10,8 @@
 #error "squareone gives wrong answers with -ffast-math or any of its parts; remove that flag"
 #endif
 
-/* Entries that a kernel may read, and then ignore, past the end of a table. */
-enum { PADDING = 64 };
+/* Entries that a kernel may read, and then ignore, past the end of a table, and of a matrix's row. */
+enum { PADDING = 64, ROW_PADDING = 16 };
 
 /* To a simulation, every game is a walk over numbered states. The states from 1 to `playing` are
  * in play. State 0 is ending 0, and state playing + k is ending k. The last ending is for games
@@ -67,6 +67,8 @@ typedef struct {
     void (*convolve)(const double *a, ptrdiff_t a_count, const double *b, ptrdiff_t b_count,
                      ptrdiff_t first, double *out, ptrdiff_t count);
     void (*blend)(const double *from, double *to, size_t count, double p, double q);
+    void (*multiply_add)(const double *a, const double *b, double *c, ptrdiff_t rows,
+                         ptrdiff_t depth, ptrdiff_t columns, ptrdiff_t stride);
     void (*gambler_odds)(const double *behind, const double *ahead, const double *p,
                          const double *excess, size_t count, double *win, double *lose,
                          double *bets);

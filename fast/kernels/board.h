@@ -4,21 +4,6 @@
 /* From these many turns between setbacks, and in a game, scanning one game beats a crowd. */
 enum { LONG_ATTEMPT = 32, LONG_GAME = 32 * GROUP_LANES };
 
-/* out[i] = table[index + i]. A load for each lane is quicker than four gathers. */
-INLINE void look_up_four(const uint32_t *table, u32s index, u32s out[4]) {
-    uint32_t places[LANES];
-    store32(places, index);
-    __asm__("" : "+m"(places)); /* keeps the compiler from extracting them, which is slower */
-    u32s rows[4];
-    UNROLL for (int i = 0; i < 4; i++) {
-        const void *at[PIECES];
-        UNROLL for (int piece = 0; piece < PIECES; piece++)
-            at[piece] = table + places[4 * piece + i];
-        rows[i] = load_pieces(at);
-    }
-    transpose(rows, out);
-}
-
 /* On a long board, a block needs only the next four squares, and the first ones after a setback. */
 INLINE void board_turns(const Game *game, u32s words[GROUP][4], Lanes *lanes, int is_short) {
     UNROLL for (int v = 0; v < GROUP; v++) {

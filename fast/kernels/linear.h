@@ -1,4 +1,4 @@
-/* The two inner loops of the exact odds. */
+/* The inner loops of the exact odds. */
 
 enum { TILE = 8 * DOUBLES, STRIDE = 4 * DOUBLES };
 
@@ -31,4 +31,45 @@ static void convolve(const double *a, ptrdiff_t a_count, const double *b, ptrdif
 static void blend(const double *from, double *to, size_t count, double p, double q) {
     for (size_t i = 0; i < count; i += DOUBLES)
         store64(to + i, p * load64(from + i) + q * load64(from + i + 1));
+}
+
+/* Twelve sums fit in the registers of every path, and a block of b stays in the second cache. */
+enum { TILE_ROWS = 6, BLOCK_DEPTH = 128, BLOCK_COLUMNS = 256 };
+
+INLINE void multiply_tile(const double *a, const double *b, double *c, const int rows,
+                          ptrdiff_t depth, ptrdiff_t stride) {
+    f64s sums[TILE_ROWS][2] = {{{0}}};
+    for (ptrdiff_t k = 0; k < depth; k++) {
+        const f64s left = load64(b + k * stride), right = load64(b + k * stride + DOUBLES);
+        UNROLL for (int i = 0; i < rows; i++) {
+            sums[i][0] += a[i * stride + k] * left;
+            sums[i][1] += a[i * stride + k] * right;
+        }
+    }
+    UNROLL for (int i = 0; i < rows; i++)
+        UNROLL for (int v = 0; v < 2; v++) {
+            double *const at = c + i * stride + v * DOUBLES;
+            store64(at, load64(at) + sums[i][v]);
+        }
+}
+
+/* c += a b, for three matrices by rows with one stride. The rows of b and c go on for ROW_PADDING
+ * entries past `columns`, which are zeros in b. */
+static void multiply_add(const double *a, const double *b, double *c, ptrdiff_t rows,
+                         ptrdiff_t depth, ptrdiff_t columns, ptrdiff_t stride) {
+    for (ptrdiff_t k = 0; k < depth; k += BLOCK_DEPTH)
+        for (ptrdiff_t first = 0; first < columns; first += BLOCK_COLUMNS) {
+            const ptrdiff_t deep = smaller(BLOCK_DEPTH, depth - k);
+            const ptrdiff_t end = smaller(first + BLOCK_COLUMNS, columns);
+            for (ptrdiff_t i = 0, high; i < rows; i += high) {
+                high = rows - i >= TILE_ROWS ? TILE_ROWS : rows - i >= 2 ? 2 : 1;
+                for (ptrdiff_t j = first; j < end; j += 2 * DOUBLES) {
+                    const double *const left = a + i * stride + k, *const top = b + k * stride + j;
+                    double *const out = c + i * stride + j;
+                    if (high == TILE_ROWS) multiply_tile(left, top, out, TILE_ROWS, deep, stride);
+                    else if (high == 2) multiply_tile(left, top, out, 2, deep, stride);
+                    else multiply_tile(left, top, out, 1, deep, stride);
+                }
+            }
+        }
 }

@@ -84,7 +84,7 @@ INLINE int play_stretches(Player *player, const Rules rules, uint64_t trial, Pos
                           uint64_t *done, uint32_t lead, uint32_t length) {
     const Game game = *player->game;
     const uint32_t per_block = rules.draws_per_block;
-    u32s words[GROUP][4], entry[GROUP];
+    u32s words[GROUP][4], entry[GROUP], score_low[GROUP] = {{0}}, score_high[GROUP] = {{0}};
     Lanes lanes;
     UNROLL for (int v = 0; v < GROUP; v++) lanes.state[v] = all32(now->state);
     for (int64_t block = -(int64_t)lead; block < length; block++) {
@@ -94,13 +94,19 @@ INLINE int play_stretches(Player *player, const Rules rules, uint64_t trial, Pos
         }
         if (block <= 0) UNROLL for (int v = 0; v < GROUP; v++) lanes.used[v] = all32(0);
         draw_across_stretches(&player->keys, trial, *done / per_block + block, length, words);
+        if (rules.scored) UNROLL for (int v = 0; v < GROUP; v++) lanes.score[v] = all32(0);
         rules.crowd(&game, rules.tables, words, 0, per_block, &lanes);
+        if (rules.scored && block >= 0)
+            UNROLL for (int v = 0; v < GROUP; v++)
+                add_score(&score_low[v], &score_high[v], lanes.score[v]);
     }
     int misses = 0;
     for (int lane = 0; lane < GROUP_LANES && in_play(&game, now->state); lane++) {
         if (entry[lane / LANES][lane % LANES] == now->state) {
             now->state = lanes.state[lane / LANES][lane % LANES];
             *done += lanes.used[lane / LANES][lane % LANES];
+            now->score += (uint64_t)score_high[lane / LANES][lane % LANES] << 32 |
+                          score_low[lane / LANES][lane % LANES];
         } else {
             misses++;
             if (!play_solo(player, rules, trial, now, done, *done + length * per_block)) return -1;

@@ -20,8 +20,8 @@ INLINE void count_lengths(Totals *totals, uint64_t games, uint64_t base, uint64_
 }
 
 INLINE void count_score(Totals *totals, int64_t score) {
-    uint64_t size = score < 0 ? -score : score;
-    totals->score += score;
+    uint64_t size = score < 0 ? -(uint64_t)score : (uint64_t)score;
+    totals->score = (uint64_t)totals->score + score;
     add_product(&totals->score_squares, size, size);
 }
 

@@ -29,6 +29,7 @@ _EXPORTS = {
     "_stock": ["games_covered", "prize_stock", "stockout_chance"],
     "_sweep": ["Sweep", "SweepRow", "sweep"],
     "board": ["Board", "BoardRun", "expected_turns"],
+    "chain": ["Chain", "ChainRun", "Ladder"],
     "contest": ["solve"],
     "gambler": ["Gambler", "GamblerOdds", "GamblerRun", "OddsArrays", "gambler_odds"],
     "patterns": ["checkerboard", "coprime_table", "count_coprime_pairs"],
@@ -63,6 +64,9 @@ if TYPE_CHECKING:
     from .board import Board as Board
     from .board import BoardRun as BoardRun
     from .board import expected_turns as expected_turns
+    from .chain import Chain as Chain
+    from .chain import ChainRun as ChainRun
+    from .chain import Ladder as Ladder
     from .contest import solve as solve
     from .gambler import Gambler as Gambler
     from .gambler import GamblerOdds as GamblerOdds

@@ -19,6 +19,14 @@ MAX_MEAN_FOR_QUANTILES = 1e295
 MAX_GOAL = MAX_BETS = 10**18
 MAX_GAMBLERS = 10**8  # in one array
 MAX_CELLS = 10**6
+MAX_LEVELS = 2 * 10**6
+MAX_MOVES = 2 * 10**7
+MAX_RULE_STATES = 2 * 10**6  # by default
+MAX_STATE_BYTES = 500 * 10**6  # of all that a rule gives
+MAX_COST = 1e300
+MAX_COST_MULTIPLE = 10**5  # of the costs' unit, for their distribution
+MAX_COST_BITS = 180  # to which a simulation keeps costs
+MAX_CHAIN_FILL = 25 * 10**7  # doubles
 MAX_PATTERN = {"string": 20_000, "stream": 10**6, "picture": 5000}  # the first is 800 MB
 MAX_COPRIME_COUNT = {"fast": 10**12, "reference": 10**10}
 
@@ -35,6 +43,8 @@ MAX_POWER_STEPS = 2000  # borderline counts that `games_needed` tries: a few sec
 MAX_EXACT_VARIANCE_STEPS = 2 * 10**13
 MAX_TURN_STEPS = {"fast": 10**11, "reference": 10**8, "exact": 10**10}
 MAX_BET_STEPS = {"fast": 10**11, "reference": 5 * 10**7, "exact": 3 * 10**11}
+MAX_CHAIN_STEPS = {"fast": 5 * 10**11, "reference": 10**7, "exact": 2 * 10**10}
+MAX_TICK_STEPS = 3 * 10**10
 MAX_MOVE_STEPS = {"fast": 4 * 10**9, "reference": 10**8, "exact": 10**8}
 
 

@@ -17,13 +17,14 @@ from ._errors import InputError
 from ._format import format_fields
 from ._inputs.chances import Chances
 from ._inputs.numbers import Chance, Real, check_integer
-from ._limits import MAX_CELLS, MAX_MOVE_STEPS, check_work
+from ._limits import MAX_CELLS, MAX_MOVE_STEPS, MAX_RULE_STATES, check_work
 from ._public import public
-from ._run.game import Game
+from ._run.game import RuledGame
 from ._run.players import last_step
 from ._run.result import Outcome, WinLoseRun
 from ._run.totals import Result
 from ._statistics import Estimate
+from .chain import Chain
 from .reference import promo as reference
 
 __all__ = ["Promo", "PromoOdds", "PromoRun"]
@@ -77,7 +78,7 @@ class PromoRun(WinLoseRun["Promo"]):
 
 @public
 @dataclass(frozen=True)
-class Promo(Game[PromoRun]):
+class Promo(RuledGame[PromoRun]):
     """Of `cells` face-down cards, `prizes` show the product and `red_cards` end the game.
 
     The player turns cards over at random, and wins on finding `need` prizes before any red card.
@@ -130,6 +131,25 @@ class Promo(Game[PromoRun]):
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[str, ...]:
         """Each card of one simulated game: "prize", "red" or "blank"."""
         return self._replay(seed, trial, backend)
+
+    def chain(self) -> Chain:
+        """The same game, with the endings "win" and "lose". A state is (cards turned, prizes found)."""
+        cells, prizes, red_cards, need = self._rules
+
+        def rule(now: Any) -> list[tuple[object, Fraction]]:
+            if isinstance(now, str):
+                return []
+            turned, found = now
+            cards = {
+                "lose": red_cards,
+                "win" if found + 1 == need else (turned + 1, found + 1): prizes - found,
+                (turned + 1, found): cells - turned - red_cards - (prizes - found),
+            }
+            return [(to, Fraction(count, cells - turned)) for to, count in cards.items() if count]
+
+        size = (self._most_moves - need + 1) * need
+        check_work(f"the chain of {self}", size, MAX_RULE_STATES - 2, "use its odds instead")
+        return Chain.from_rule((0, 0), rule)
 
     _module, _run_type, _units = "promo", PromoRun, ("moves",)
 

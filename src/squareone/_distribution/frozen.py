@@ -23,7 +23,7 @@ from .questions import read_levels, read_points, shaped
 @public
 @dataclass(frozen=True, repr=False)
 class Distribution:
-    """How long a game takes, as `board.turns`, `gambler.bets` and `promo.moves` give it.
+    """How long a game takes, or what it costs: `board.turns`, `chain.cost` and the like.
 
     It behaves as a frozen discrete distribution of `scipy.stats` does, but raises `InputError`
     where that would answer NaN. `exact=True` gives fractions.
@@ -40,38 +40,35 @@ class Distribution:
         if self.unit not in getattr(self.game, "_units", ()):
             raise InputError(
                 f"{format_value(self.game)} has no distribution of {format_value(self.unit)}; "
-                "use board.turns, gambler.bets or promo.moves"
+                "use board.turns, gambler.bets, promo.moves, chain.steps or chain.cost"
             )
 
-    def support(self, *, exact: bool = False, backend: str = "fast") -> tuple[int, int | float]:
+    def support(self, *, exact: bool = False, backend: str = "fast") -> tuple[Any, Any]:
         """The least and the most that are possible. The most may be `inf`."""
-        method(exact, backend)
-        supplied = self._mathematics
-        return supplied.first, supplied.last
+        return self._mathematics(method(exact, backend)).support()
 
     def mean(self, *, exact: bool = False, backend: str = "fast") -> Real:
-        how, supplied = method(exact, backend), self._mathematics
-        return _number(
-            supplied.first if supplied.first == supplied.last else supplied.mean(how), exact
-        )
+        supplied = self._mathematics(how := method(exact, backend))
+        return _number(supplied.first if supplied.is_constant else supplied.mean(how), exact)
 
     def var(self, *, exact: bool = False, backend: str = "fast") -> Real:
-        how, supplied = method(exact, backend), self._mathematics
-        return _number(0 if supplied.first == supplied.last else supplied.variance(how), exact)
+        supplied = self._mathematics(how := method(exact, backend))
+        return _number(0 if supplied.is_constant else supplied.variance(how), exact)
 
     def std(self, *, exact: bool = False, backend: str = "fast") -> Real:
         """With `exact`, it is a fraction only if the variance is the square of one."""
-        how, supplied = method(exact, backend), self._mathematics
+        supplied = self._mathematics(how := method(exact, backend))
         if not exact:
-            return 0.0 if supplied.first == supplied.last else supplied.standard_deviation(how)
-        variance = Fraction(self.var(exact=True))
+            return 0.0 if supplied.is_constant else supplied.standard_deviation(how)
+        if not isinstance(variance := self.var(exact=True), Fraction):
+            return math.inf
         root = Fraction(
             math.isqrt(variance.numerator * variance.denominator << 128), variance.denominator << 64
         )
         return root if root * root == variance else float(root) if root < 1e308 else math.inf
 
-    def median(self, *, exact: bool = False, backend: str = "fast") -> int:
-        return int(self.ppf(0.5, exact=exact, backend=backend))
+    def median(self, *, exact: bool = False, backend: str = "fast") -> Any:
+        return self.ppf(0.5, exact=exact, backend=backend)
 
     def pmf(self, k: Any, *, exact: bool = False, backend: str = "fast") -> Any:
         """The chance of exactly `k`."""
@@ -150,16 +147,15 @@ class Distribution:
                 row[name] = "past a limit"
         return html_table(f"The {self.unit} of {self.game}", [row])
 
-    @property
-    def _mathematics(self) -> Mathematics:
-        supplied: Mathematics = self.game._mathematics(self.unit)
+    def _mathematics(self, how: str) -> Mathematics:
+        supplied: Mathematics = self.game._mathematics(self.unit).by(how)
         return supplied
 
     def _chances(self, kind: str, given: object, exact: bool, backend: str, name: str = "k") -> Any:
         import numpy as np
 
-        how, supplied = method(exact, backend), self._mathematics
-        points = read_points(name, given, supplied.last)
+        supplied = self._mathematics(how := method(exact, backend))
+        points = read_points(name, given, supplied.last, supplied.spacing)
         if points.too_far and (exact or self.sf(MAX_TURN, backend=backend)):
             raise LimitError(f"{name} is above 10^300, which needs every game to be over by then")
         floors, places = points.floors, None
@@ -176,14 +172,14 @@ class Distribution:
     def _quantiles(self, given: object, *, exact: bool = False, backend: str = "fast") -> Any:
         """As `ppf` below 1, but always integers that are possible."""
         levels, shape = read_levels("level", given, one=False)
-        return shaped(
-            _within_support(self._mathematics, levels, False, method(exact, backend)), shape
-        )
+        supplied = self._mathematics(how := method(exact, backend))
+        found = _within_support(supplied, levels, False, how)
+        return shaped(_spaced(found, supplied.spacing, how), shape)
 
     def _inverse(self, levels: Chances, shape: tuple[int, ...], upper: bool, how: str) -> Any:
         import numpy as np
 
-        supplied, floats = self._mathematics, np.frombuffer(levels.floats)
+        supplied, floats = self._mathematics(how), np.frombuffer(levels.floats)
         found = _within_support(supplied, levels, upper, how)
         is_one = floats == 1
         is_one[[*levels.others]] = False
@@ -192,13 +188,24 @@ class Distribution:
         if is_last.any():
             found = found.astype(object)
             found[is_last] = supplied.last
+        found = _spaced(found, supplied.spacing, how)
         if found.dtype == object and shape and how != "exact":  # as SciPy's arrays are
             found = found.astype(np.int64 if found.max() < 2**63 else np.float64)
         return shaped(found, shape)
 
 
 def _number(value: Real, exact: bool) -> Real:
-    return Fraction(value) if exact else float(value)
+    return Fraction(value) if exact and value != math.inf else float(value)
+
+
+def _spaced(counts: Any, spacing: int | Fraction, how: str) -> Any:
+    """Integers if the spacing is one, and otherwise floats or fractions."""
+    if spacing == 1 or not counts.size:
+        return counts
+    if isinstance(spacing, int) and abs(counts).max() < 2**62 // spacing:
+        return counts * spacing
+    values = counts.astype(object) * spacing
+    return values if how == "exact" or isinstance(spacing, int) else values.astype(float)
 
 
 def _at_increasing_points(supplied: Mathematics, kind: str, points: Any, how: str) -> Any:
@@ -222,6 +229,6 @@ def _within_support(supplied: Mathematics, levels: Chances, upper: bool, how: st
     import numpy as np
 
     if supplied.first == supplied.last or not len(levels):
-        return np.full(len(levels), supplied.first, np.int64)
+        return np.full(len(levels), supplied.first, np.int64 if supplied.first < 2**62 else object)
     found = np.maximum(supplied.quantiles(levels, upper, how), supplied.first)
     return found if supplied.last == math.inf else np.minimum(found, supplied.last).astype(np.int64)

@@ -21,10 +21,26 @@ TAIL_DIGITS = 330  # what 1 - cdf can lose before it is too small for a float
 
 
 class Mathematics(ABC):
-    """Of a count from `first` to `last`. `how` is "fast", "reference" or "exact"."""
+    """Of a count from `first` to `last`. `how` is "fast", "reference" or "exact".
+
+    What users see is `spacing` times that count. Means, variances and `support` are already so.
+    """
 
     first: int
     last: int | float
+    spacing: int | Fraction = 1
+
+    def by(self, how: str) -> "Mathematics":
+        """For a game that needs a twin even for its support."""
+        return self
+
+    @property
+    def is_constant(self) -> bool:
+        """If so, the mean and the variance are not asked for."""
+        return self.first == self.last
+
+    def support(self) -> tuple[Any, Any]:
+        return self.first, self.last
 
     @abstractmethod
     def mean(self, how: str) -> Real: ...

@@ -25,11 +25,14 @@ class Points(NamedTuple):
     too_far: bool = False  # whether one is taken so only for being past the limit
 
 
-def read_points(name: str, given: object, last: float) -> Points:
-    """Any real numbers. A negative one becomes -1, and one past `last` may come nearer."""
+def read_points(name: str, given: object, last: float, spacing: int | Fraction = 1) -> Points:
+    """Any real numbers, in units of `spacing`. A negative one becomes -1, and one past `last` may
+    come nearer."""
     import numpy as np
 
     values, shape = flatten(name, given, MAX_POINTS)
+    if spacing != 1:
+        values = in_units(name, values, spacing)
     if (
         isinstance(values, range)
         and max(map(abs, (values.start, values.stop, values.step))) < 2**53
@@ -60,6 +63,30 @@ def read_points(name: str, given: object, last: float) -> Points:
         [index for index, number in enumerate(numbers) if number == math.inf],
         too_far,
     )
+
+
+def in_units(name: str, values: Any, spacing: int | Fraction) -> Any:
+    """The float that is nearest to a multiple counts as that multiple, as a quantile is such a one."""
+    import numpy as np
+
+    top, bottom = spacing.as_integer_ratio()
+    if hasattr(values, "dtype") and values.dtype.kind in "fiu" and len(values):
+        floats = values.astype(float)
+        if max(top, bottom) < 2**40 and np.abs(floats).max() < 2**40 / bottom:
+            nearest = np.rint(floats * bottom / top)
+            with np.errstate(under="ignore"):
+                return np.where(
+                    nearest * top / bottom == floats,
+                    nearest,
+                    nearest + np.where(nearest * top / bottom < floats, 0.5, -0.5),
+                )
+    counts = []
+    for value in as_list(values):
+        number = read_point(name, value, math.inf)
+        count = number if number in (-1, math.inf) else Fraction(number) / spacing
+        is_float = isinstance(value, float) and 0 < count < math.inf
+        counts.append(round(count) if is_float and float(round(count) * spacing) == value else count)
+    return counts
 
 
 def read_point(name: str, value: Any, last: float) -> Fraction | float:

@@ -7,9 +7,10 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any, overload
 
+from .._errors import InputError
 from .._format import float_that_spells, format_chance
 from .containers import as_list
-from .numbers import check_chance, exact_value
+from .numbers import check_amount, check_chance, exact_value
 
 SMALLEST_FLOAT = 5e-324
 
@@ -29,6 +30,17 @@ class Chances(Sequence[Fraction]):
     def plain(self) -> tuple[float | Fraction, ...]:
         """Values that would be read as these."""
         return tuple(map(self.others.get, range(len(self)), self.floats))
+
+    def take(self, indices: Any) -> "Chances":
+        """Those at a NumPy array of indices."""
+        import numpy as np
+
+        floats, others = np.frombuffer(self.floats)[indices], {}
+        if self.others:
+            places = np.flatnonzero(np.isin(indices, [*self.others]))
+            chosen = map(self.others.__getitem__, indices[places].tolist())
+            others = dict(zip(places.tolist(), chosen, strict=True))
+        return Chances(array("d", floats.tobytes()), others, float(floats.min(initial=1)))
 
     def texts(self) -> list[str]:
         """As `format_chance` gives them."""
@@ -67,20 +79,35 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
     if len(values) and (plain := as_floats(values)):
         floats, least, most = plain
         if (least > 0 or (zero and least == 0)) and (most < 1 or (one and most == 1)):
-            floats = floats if least else array("d", map(abs, floats))  # as -0.0 has other bits
             return Chances(floats, {}, least)
+    return read_one_by_one(name, values, partial(check_chance, zero=zero, one=one))
 
+
+def read_amounts(name: Callable[[int], str], values: Any) -> Chances:
+    """The same for any numbers from 0 up, such as costs."""
+    if len(values) and (plain := as_floats(values)):
+        return Chances(plain[0], {}, plain[1])
+    return read_one_by_one(name, values, check_amount)
+
+
+def read_one_by_one(
+    name: Callable[[int], str], values: Any, check: Callable[[str, object], Fraction]
+) -> Chances:
     floats, others = array("d"), {}
     known: dict[object, tuple[float, Fraction | None]] = {}
     for index, value in enumerate(values := as_list(values)):
         if type(value) is float and 0 < value < 1:
             floats.append(value)
             continue
-        key = value if type(value) is str else id(value)  # as a fraction is slow to hash
+        # A fraction is slow to hash.
+        key = (value, type(value)) if type(value) in (str, float, int) else id(value)
         if key not in known:
-            chance = check_chance(name(index), value, zero=zero, one=one)
-            near = float_that_spells(chance)
-            known[key] = (float(chance) or SMALLEST_FLOAT, chance) if near is None else (near, None)
+            try:
+                number = check("", value)
+            except InputError:
+                number = check(name(index), value)  # a name can take long to find
+            near = float_that_spells(number)
+            known[key] = (float(number) or SMALLEST_FLOAT, number) if near is None else (near, None)
         near, other = known[key]
         floats.append(near)
         if other is not None:
@@ -89,15 +116,18 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
 
 
 def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
-    """With the least and the most of them, if they are plain numbers and none is NaN."""
+    """With the least and the most of them, if they are plain numbers from 0 up to 2^53."""
     if hasattr(values, "dtype"):
         if values.dtype.kind not in "fiu" or values.dtype.itemsize > 8:
             return None
         wide = values.astype("d", copy=False)
         # Unlike min() and max(), these have next to no overhead. They too find a NaN first.
-        return array("d", wide.tobytes()), wide.item(wide.argmin()), wide.item(wide.argmax())
-    if not {*map(type, values)} <= {float, int} or not 0 <= (least := min(values)) <= 1:
+        least, most = wide.item(wide.argmin()), wide.item(wide.argmax())
+        if not 0 <= least <= most < 2**53:
+            return None
+        return array("d", (wide if least else abs(wide)).tobytes()), least, most
+    if not {*map(type, values)} <= {float, int} or not (least := min(values)) >= 0:
         return None
-    if (most := max(values)) > 1 or math.isnan(sum(values)):
+    if not (most := max(values)) < 2**53 or math.isnan(sum(values)):
         return None
-    return array("d", values), float(least), most
+    return array("d", values if least else map(abs, values)), float(least), most  # -0.0 differs

@@ -12,7 +12,7 @@ from typing import SupportsFloat, SupportsIndex
 
 from .._errors import InputError, LimitError, format_value
 from .._format import format_limit
-from .._limits import MAX_EXPONENT, MAX_NUMBER_CHARACTERS
+from .._limits import MAX_COST, MAX_EXPONENT, MAX_NUMBER_CHARACTERS
 from ..reference.contest import DECIMAL, read_number
 from .containers import single
 
@@ -156,6 +156,16 @@ def check_chance(name: str, value: object, *, zero: bool = True, one: bool = Tru
         raise InputError(
             f"{name} is {format_value(value)}, but a probability must be {low} 0 and {high} 1{hint}"
         )
+    return number
+
+
+def check_amount(name: str, value: object) -> Fraction:
+    """A number from 0 up, such as a cost."""
+    number = exact_value(name, value)
+    if number < 0:
+        raise InputError(f"{name} is {format_value(value)}, but it must not be negative")
+    if number > MAX_COST:
+        raise LimitError(f"{name} is {format_value(value)}, but it must be at most {MAX_COST:g}")
     return number
 
 

@@ -44,7 +44,7 @@ def refuse_endless(trials: int, draws_per_game: float, max_draws: object) -> Non
 
 @public
 class Game(ABC, Generic[R]):
-    """What `Board`, `Gambler` and `Promo` share. It is public for type hints, not to subclass."""
+    """What every game shares. It is public for type hints, not to subclass."""
 
     __slots__ = ("_cache",)  # not among the fields, so that neither vars() nor a pickle has it
 
@@ -83,7 +83,7 @@ class Game(ABC, Generic[R]):
         if not (max_draws is MAX_DRAWS and trials * draws <= max_draws):
             refuse_endless(trials, draws, max_draws)
         seed, span = check_seed(seed), range(first, first + trials)
-        records = Records.empty(trials, self._scored) if per_game else None
+        records = Records.empty(trials, self._score_type) if per_game else None
         totals: Totals | None = None
 
         def collect(part: Totals) -> None:
@@ -136,28 +136,37 @@ class Game(ABC, Generic[R]):
         """The player on a backend, and the draws that it expects a game to take."""
         cache: dict[str, tuple[Player, float]] = getattr(self, "_cache", {})
         if check_backend(backend) not in cache:
-            cache[backend] = self._new_player(backend), self._expected_draws(backend)
+            cache[backend] = self._prepare(backend)
             object.__setattr__(self, "_cache", cache)
         return cache[backend]
 
-    def _new_player(self, backend: str) -> Player:
-        rules = self._play_rules(backend)
-        if backend == "fast":
-            walk: Player = load(backend, self._module).walk(*rules)
-            return walk
-        play = partial(load(backend, self._module).play, *rules)
-        return ReferencePlayer(play, self._judge, self._endings)
-
     # A game is a frozen dataclass that supplies what follows.
 
-    _module: ClassVar[str]  # its name in both twins
     _run_type: ClassVar[Callable[..., Any]]
     _endings: ClassVar[int] = len(Outcome)
 
     @property
-    def _scored(self) -> bool:
-        """Whether any game can have a score."""
-        return False
+    def _score_type(self) -> str | None:
+        """What its games' scores are kept as, if any can have one."""
+        return None
+
+    @abstractmethod
+    def _prepare(self, backend: str) -> tuple[Player, float]:
+        """What `_prepared` keeps."""
+
+
+class RuledGame(Game[R]):
+    """A game whose twins play it from a few arguments."""
+
+    __slots__ = ()
+    _module: ClassVar[str]  # its name in both twins
+
+    def _prepare(self, backend: str) -> tuple[Player, float]:
+        rules, twin = self._play_rules(backend), load(backend, self._module)
+        if backend == "fast":
+            return twin.walk(*rules), self._expected_draws(backend)
+        player = ReferencePlayer(partial(twin.play, *rules), self._judge, self._endings)
+        return player, self._expected_draws(backend)
 
     def _play_rules(self, backend: str) -> tuple[Any, ...]:
         """The arguments of `play` before its words, and those of its twin, `walk`."""

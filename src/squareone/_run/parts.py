@@ -47,7 +47,7 @@ class Job(NamedTuple):
         )
 
     def play_apart(self, trials: range) -> tuple[Totals, Records | None]:
-        records = Records.empty(len(trials), self.game._scored) if self.per_game else None
+        records = Records.empty(len(trials), self.game._score_type) if self.per_game else None
         return self.play(trials, records), records
 
 

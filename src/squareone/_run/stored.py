@@ -53,7 +53,7 @@ class TotalsOfFormat1(NamedTuple):
             endings = np.select([gains == game.goal - game.stake, gains == -game.stake], [1, 0], 2)
         else:  # a board or a promo, where only a loss goes backwards
             endings = np.where(gains < 0, 0, 1)
-        records = Records.empty(len(gains), game._scored)
+        records = Records.empty(len(gains), game._score_type)
         lengths = np.frombuffer(self.lengths, np.int64)
         records.fill(
             Records({"ending": endings, "length": lengths, "score": gains * (endings == 2)})

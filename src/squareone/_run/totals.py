@@ -63,11 +63,11 @@ class Records:
     columns: dict[str, NDArray[Any]]
 
     @classmethod
-    def empty(cls, games: int, scored: bool) -> Records:
+    def empty(cls, games: int, score_type: str | None) -> Records:
         import numpy as np
 
-        kinds = {"ending": np.int32, "length": np.int64} | ({"score": np.int64} if scored else {})
-        return cls({name: np.empty(games, kind) for name, kind in kinds.items()})
+        kinds = {"ending": "int32", "length": "int64", "score": score_type}
+        return cls({name: np.empty(games, kind) for name, kind in kinds.items() if kind})
 
     def __getitem__(self, games: slice) -> Records:
         return Records({name: column[games] for name, column in self.columns.items()})

@@ -21,11 +21,12 @@ from .._limits import (
     MAX_TURN,
 )
 from .._public import public
-from .._run.game import Game
+from .._run.game import RuledGame
 from .._run.players import last_step
 from .._run.result import Outcome, Run
 from .._run.totals import Result
 from .._statistics import Estimate
+from ..chain import Ladder
 from ..reference import board as reference
 from ..reference import stream
 from ._chances import read_board
@@ -65,7 +66,7 @@ class BoardRun(Run["Board"]):
 
 @public
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Board(Game[BoardRun]):
+class Board(RuledGame[BoardRun]):
     """A board of n squares, given by the n - 1 chances of moving on.
 
     The first turn puts the player on square 1. From square i, a turn moves on with probability
@@ -165,6 +166,10 @@ class Board(Game[BoardRun]):
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
         """The player's square after each turn of one simulated game."""
         return self._replay(seed, trial, backend)
+
+    def chain(self) -> Ladder:
+        """The same game as a ladder, whose steps are the turns less the opening one."""
+        return Ladder(self._chances.plain())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and self._chances == other._chances

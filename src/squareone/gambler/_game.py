@@ -12,15 +12,16 @@ from .._backends import twin
 from .._display import html_fields
 from .._distribution import Distribution
 from .._errors import InputError
-from .._format import chance_repr, format_fields
+from .._format import chance_repr, format_fields, plain_chance
 from .._inputs.numbers import Chance, Real, check_chance, check_integer
-from .._limits import MAX_BET_STEPS, MAX_BETS, MAX_EXACT_BITS, MAX_GOAL, check_work
+from .._limits import MAX_BET_STEPS, MAX_BETS, MAX_EXACT_BITS, MAX_GOAL, MAX_RULE_STATES, check_work
 from .._public import public
-from .._run.game import Game
+from .._run.game import RuledGame
 from .._run.players import last_step
 from .._run.result import Outcome, WinLoseRun
 from .._run.totals import Result
 from .._statistics import Estimate
+from ..chain import Chain
 from ..reference import gambler as reference
 from ..reference import stream
 from ._bets import Bets
@@ -101,7 +102,7 @@ class GamblerRun(WinLoseRun["Gambler"]):
         game, endings = self.game, self._per_game("ending")
         left = (
             self._per_game("score") + game.stake * (endings == Outcome.TIMEOUT)
-            if game._scored
+            if game._score_type
             else 0
         )
         return cast(
@@ -147,7 +148,7 @@ class GamblerRun(WinLoseRun["Gambler"]):
 
 @public
 @dataclass(frozen=True, init=False, repr=False)
-class Gambler(Game[GamblerRun]):
+class Gambler(RuledGame[GamblerRun]):
     """Starts with `stake` dollars and bets one at a time, winning each with chance `p`.
 
     The game is lost at $0, won at `goal`, and out of time after `max_bets` bets.
@@ -198,6 +199,30 @@ class Gambler(Game[GamblerRun]):
     def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[int, ...]:
         """The money after each bet of one simulated game."""
         return self._replay(seed, trial, backend)
+
+    def chain(self) -> Chain:
+        """The same game, with the endings "win", "lose" and, with a bet limit, "timeout".
+
+        A state is the money or, with a limit, (money, bets made). A won bet is the first move.
+        """
+        stake, goal, p, limit = self._rules
+        moves = (1, plain_chance(p)), (-1, plain_chance(1 - p))
+
+        def state(money: int, bets: int) -> object:
+            if not 0 < money < goal:
+                return "win" if money == goal else "lose"
+            return money if limit is None else "timeout" if bets == limit else (money, bets)
+
+        def rule(now: Any) -> list[tuple[object, object]]:
+            if isinstance(now, str):
+                return []
+            money, bets = (now, 0) if limit is None else now
+            return [(state(money + gain, bets + 1), chance) for gain, chance in moves if chance]
+
+        if 0 < stake < goal and 0 < p < 1:
+            size = goal if limit is None else limit * min(goal - 2, limit) // 4
+            check_work(f"the chain of {self}", size, MAX_RULE_STATES, "use its odds instead")
+        return Chain.from_rule(state(stake, 0), rule)
 
     def __repr__(self) -> str:
         p = "" if self.p == _HALF else f", p={chance_repr(self.p)}"
@@ -273,8 +298,8 @@ class Gambler(Game[GamblerRun]):
         return min(bets, self.max_bets, nearer * staying)
 
     @property
-    def _scored(self) -> bool:
-        return self.max_bets is not None
+    def _score_type(self) -> str | None:
+        return None if self.max_bets is None else "int64"
 
     def _judge(self, steps: Iterable[int]) -> Result:
         """The score is what a gambler who ran out of time has gained."""

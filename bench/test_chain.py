@@ -1,0 +1,226 @@
+"""Chains and ladders. Our time to solve one includes making it; a peer gets its system ready-made."""
+
+import math
+import os
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+import squareone as sq
+from bench.peers import plain, tuned
+from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, near, race
+from tests.chains import PUBLISHED, grid, ladder, tangle
+
+CASES = Path(os.environ.get("CASES", Path(__file__).parents[2] / "shared/cases")) / "chains"
+DRAWS = 10**7
+
+
+@cache
+def published(name):
+    """The matrix, the start, the ending that is asked about, and the cost of each state."""
+    if not (CASES / name).exists():
+        pytest.skip(f"{CASES} has no {name}")
+    table, ending = sq.Chain.read(CASES / name)._table, PUBLISHED[name][0]
+    chances, size = np.frombuffer(table.chances.floats), len(table.names)
+    matrix = sparse.csr_array((chances, (table.sources, table.targets)), shape=(size, size))
+    if ending:
+        return matrix, 0, table.names.index(ending), None
+    costs = np.bincount(table.sources, chances * np.frombuffer(table.costs.floats), size)
+    return matrix, 0, None, costs
+
+
+def ours(matrix, start, ending, costs):
+    chain = sq.Chain.from_matrix(matrix, start, costs)
+    return chain.cost.mean() if ending is None else chain.endings()[ending]
+
+
+def solved(matrix, start=0, ending=None, costs=None):
+    played = np.flatnonzero(matrix.sum(axis=1) > matrix.diagonal())
+    system = (sparse.identity(len(played)) - matrix[played][:, played]).tocsc()
+    gains = np.ones(len(played)) if costs is None else costs[played]
+    gains = gains if ending is None else matrix[played][:, [ending]].toarray().ravel()
+    call, place = partial(ours, matrix, start, ending, costs), np.searchsorted(played, start)
+    is_right = near(call(), 1e-6)
+    return {
+        FAST: Entry(call, near(spsolve(system, gains)[place], 1e-6)),
+        PEER: Entry(lambda: spsolve(system, gains)[place], is_right),
+        "by minimum degree": Entry(
+            lambda: spsolve(system, gains, "MMD_AT_PLUS_A")[place], is_right
+        ),
+    }
+
+
+def checked(matrix, start=0, ending=None, costs=None):
+    pytest.importorskip("stormpy", minversion="2.0")
+    from bench.peers import storm
+
+    call = partial(ours, matrix, start, ending, costs)
+    ask = storm.question(matrix, start, ending, costs)
+    return {FAST: Entry(call, near(ask(), 1e-2)), PEER: Entry(ask, near(call(), 1e-2))}
+
+
+def small_ladder(levels, fall):
+    chances = np.linspace(0.9, 0.6, levels).round(3).tolist()
+
+    def by_numpy():
+        system = np.eye(levels)
+        for level, p in enumerate(chances):
+            system[level, max(level - 1, 0) if fall == "down" else 0] -= 1 - p
+            if level + 1 < levels:
+                system[level, level + 1] = -p
+        return np.linalg.solve(system, np.ones(levels))[0]
+
+    is_right = near(float(sq.Ladder(chances, fall).steps.mean(exact=True)))
+    return {
+        FAST: Entry(lambda: sq.Ladder(chances, fall).steps.mean(), is_right),
+        PEER: Entry(by_numpy, is_right),
+    }
+
+
+def far_quantile(levels, p, fall):
+    """The peer squares the matrix with BLAS, and then descends. Its answer has few digits."""
+    matrix = ladder(levels, p, 1 if fall == "down" else levels).toarray()
+    matrix[-1, -1] = 1
+
+    def by_numpy():
+        powers, now, steps = [matrix], np.eye(1, levels + 1)[0], 0
+        while powers[-1][0, -1] < 0.99:
+            powers.append(powers[-1] @ powers[-1])
+        for power in reversed(range(len(powers))):
+            if (later := now @ powers[power])[-1] < 0.99:
+                now, steps = later, steps + 2**power
+        return steps + 1
+
+    def call():
+        return sq.Ladder([p] * levels, fall).steps.ppf(0.99)
+
+    return {FAST: Entry(call, near(by_numpy(), 1e-2)), PEER: Entry(by_numpy, near(call(), 1e-2))}
+
+
+def played(make, trials=None):
+    chain = make()
+    table, mean = chain._table, chain.steps.mean()
+    moves = [table.exact_moves(state) for state in range(len(table.names))]
+    to, chances, costs = (
+        np.array([float(move[field]) for each in moves for move in each]) for field in range(3)
+    )
+    sums = np.concatenate([np.cumsum([float(move[1]) for move in each]) for each in moves])
+    sums[table.first[1:][np.diff(table.first) > 0] - 1] = 1
+    rules = table.first.astype(np.uint32), to.astype(np.uint32), sums, costs, table.start
+    cost, spread = chain.cost.mean(), chain.cost.std()
+
+    def entry(games, call):
+        def is_right(totals):
+            return abs(totals[1] - games * cost) <= 6 * spread * math.sqrt(games) + 1e-6
+
+        return Entry(call, is_right, lambda totals: totals[0])
+
+    def simulate():
+        run = chain.simulate(games, 1, threads=1)
+        return run.total_steps, run.total_cost
+
+    games = trials or int(DRAWS / (mean + 6))
+    entries, fewer = {FAST: entry(games, simulate)}, trials or games // 10
+    loops = {PLAIN: plain.chain, PEER: plain.chain, "SFC64 written out": tuned.chain}
+    for who, loop in loops.items():
+        bits = np.random.PCG64 if who == PLAIN else np.random.SFC64
+        entries[who] = entry(
+            fewer, lambda loop=loop, bits=bits: loop(np.random.Generator(bits(1)), fewer, *rules)
+        )
+    return entries
+
+
+def points(prepare, makers):
+    return [Point(label, lambda make=make: prepare(*make())) for label, make in makers.items()]
+
+
+LARGE = ["brp-64-5.csv", "crowds-4-10.csv.gz", "nand-20-1.csv.gz", "leader-5-4.csv", "egl-5-2.csv.gz"]
+MODELS = {name.partition(".")[0]: partial(published, name) for name in LARGE}
+LADDERS = {
+    "100,000 levels, down": lambda: [ladder(10**5, 0.6, 1)],
+    "100,000 levels, down 3": lambda: [ladder(10**5, 0.9, 3)],
+    "100,000 distinct chances": lambda: [ladder(10**5, np.linspace(0.6, 0.9, 10**5), 1)],
+    "3,000 levels, to the bottom": lambda: [ladder(3000, 0.999, 3000)],
+    "1,000 levels, down": lambda: [ladder(1000, 0.6, 1)],
+}
+GRIDS = {
+    "100 by 100": lambda: [grid(100, 100), 5050],
+    "100 by 100, with a drift": lambda: [grid(100, 100, chances=[0.4, 0.1, 0.3, 0.2]), 5050],
+    "30 by 30": lambda: [grid(30, 30), 465],
+    "300 by 300": lambda: [grid(300, 300), 45150],
+    "10 by 3,000": lambda: [grid(10, 3000), 16500],
+    "20 by 20 by 20": lambda: [grid(20, 20, 20), 4210],
+    "2,000 states, random moves": lambda: [tangle(2000, 3)],
+}
+RISING = np.linspace(0.95, 0.6, 20).round(2).tolist()
+GAMES = {
+    "20 levels, down": lambda: sq.Ladder(RISING, "down"),
+    "20 levels, down, with costs": lambda: sq.Ladder(RISING, "down", range(10, 30), 5),
+    "20 levels, to the bottom": lambda: sq.Ladder(RISING),
+    "20 levels of 0.95": lambda: sq.Ladder([0.95] * 20, "down"),
+    "3 levels": lambda: sq.Ladder([0.9, 0.6, 0.3], "down", [10, 20, 50]),
+    "1,000 states, 3 moves": lambda: sq.Chain.from_matrix(tangle(1000, 3)),
+    "1,000 states, 3 moves, costs": lambda: sq.Chain.from_matrix(tangle(1000, 3), 0, range(1001)),
+    "1,000 states, 6 moves": lambda: sq.Chain.from_matrix(tangle(1000, 6)),
+    "200 states, 40 moves": lambda: sq.Chain.from_matrix(tangle(200, 40, ending=0.5)),
+    "a grid of 100 by 100": lambda: sq.Chain.from_matrix(grid(100, 100), 5050),
+}
+ODD_COSTS = partial(sq.Ladder, RISING, "down", [100 * 1.15**level for level in range(20)])
+
+test_speed = race(
+    Job("published chains", "SciPy's spsolve", 3, points(solved, MODELS)),
+    Job("ladders as matrices", "SciPy's spsolve", 1, points(solved, LADDERS)),
+    Job("grids and tangles", "SciPy's spsolve", 1, points(solved, GRIDS)),
+    Job(
+        "chains against a model checker",
+        "Storm",
+        None,
+        points(checked, MODELS | {"30 by 30": GRIDS["30 by 30"]}),
+    ),
+    Job(
+        "a small ladder's mean",
+        "numpy.linalg.solve",
+        1,
+        [
+            Point(f"{levels} levels, {fall}", partial(small_ladder, levels, fall))
+            for levels in (5, 20, 50)
+            for fall in ("bottom", "down")
+        ],
+    ),
+    Job(
+        "a ladder's quantile, mean about 10^12",
+        "squaring in NumPy",
+        None,
+        [
+            Point(f"{rules[0]} levels of {rules[1]}, {rules[2]}", partial(far_quantile, *rules))
+            for rules in [(20, 0.25, "bottom"), (100, 0.77, "bottom"), (100, 0.44, "down")]
+        ],
+    ),
+    Job(
+        "chains and ladders",
+        "Numba on SFC64",
+        3,
+        [Point(label, partial(played, make)) for label, make in GAMES.items()],
+        halved=True,
+    ),
+    Job(
+        "chains with costs of 17 digits",
+        "Numba on SFC64",
+        3,
+        [Point("20 levels, down", partial(played, ODD_COSTS))],
+        halved=True,
+    ),
+    Job(
+        "6 long games of a ladder",
+        "Numba on SFC64",
+        1,
+        [
+            Point(f"20 levels, {fall}", partial(played, partial(sq.Ladder, [p] * 20, fall, 2, 1), 6))
+            for p, fall in [(0.53, "bottom"), (0.36, "down")]
+        ],
+    ),
+)

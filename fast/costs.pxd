@@ -1,0 +1,26 @@
+cimport cython
+
+from .graph cimport Graph
+from .memory cimport Memory
+from .pivots cimport Pivots
+from .wide cimport Wide
+
+
+ctypedef struct Flow:
+    int source, node
+    double chance
+
+
+@cython.final
+cdef class Ticker:
+    cdef Memory memory
+    cdef int size, start, flows, paid, states
+    cdef Flow *flow
+    cdef Wide *chance  # of each paid flow, where there are free moves
+    cdef int *node_of  # each state; -1 if no paid move leads to it
+    cdef Pivots free
+    cdef Wide *visits
+    cdef double work  # of a tick, in about nanoseconds
+
+    cdef void free_moves(self, Graph moves, const int *price, const int *kept, limits) except *
+    cdef double tick(self, const double *before, double *after) except -1

@@ -1,0 +1,135 @@
+"""Reads a chain from a file. Its states are text."""
+
+import os
+import re
+from bisect import bisect_right
+from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from .._errors import InputError, format_value, warn_of_input
+from .._inputs.containers import check_count
+from .._inputs.numbers import check_amount
+from .._inputs.tables import Block, Column, Layout, is_missing, read_table
+from .._limits import MAX_MOVES
+from ._sources import COLUMNS, of_columns
+from ._table import State, Table, format_state
+
+SHORT_DECIMAL = re.compile(r"(?=.{1,15}$)\d+(?:\.\d+)?", re.ASCII)  # which its float spells
+GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+CURRENCY = re.compile(r"^[$€£¥] ?| ?[$€£¥]$")
+LIKE_A_COST = re.compile(r"cost|price|time|duration|reward|second|minute|hour")
+
+
+@lru_cache(4096)
+def read_chance(cell: str) -> str:
+    with suppress(InputError):
+        if SHORT_DECIMAL.fullmatch(cell) or check_amount("chance", cell) >= 0:
+            return cell
+    raise ValueError("a number from 0 to 1, such as 0.25, 1/4 or 25%")
+
+
+def read_cost(cell: str) -> str:
+    if not cell:
+        return "1"
+    with suppress(ValueError):
+        bare = CURRENCY.sub("", cell)
+        return bare if GROUPED.fullmatch(bare) else read_chance(bare)
+    raise ValueError("a number from 0 up" + ", or left empty for 1" * is_missing(cell))
+
+
+FROM, TO = Column(COLUMNS["from"]), Column(COLUMNS["to"])
+CHANCE = Column(COLUMNS["chance"], read_chance)
+COST = Column(COLUMNS["cost"], read_cost, required=False)
+LAYOUT = Layout(
+    "moves",
+    "moves",
+    ((FROM, TO, CHANCE, COST),),
+    "a chain needs a header such as from,to,chance,cost",
+    "build the chain with Chain.from_matrix",
+)
+
+
+def of_file(file: Any, start: State | None) -> Table:
+    if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
+        raise InputError(f"file is {format_value(file)}, but it must be a path or an open file")
+    columns: dict[Column, list[Any]] = {FROM: [], TO: [], CHANCE: [], COST: []}
+    blocks: list[Block] = []
+    starts = []
+    for block in read_table(file, LAYOUT):
+        if COST not in block.values and (not blocks or blocks[-1].header is not block.header):
+            _warn_of_unread_costs(block)
+        starts.append(len(columns[FROM]))
+        blocks.append(block._replace(values={}, cells=()))
+        for column, values in columns.items():
+            values += block.values.get(column) or ["1"] * len(block.lines)
+        check_count(block.sheet.name, len(columns[FROM]), MAX_MOVES)
+
+    def place(move: int) -> str:
+        block = bisect_right(starts, move) - 1
+        return blocks[block].sheet.place(blocks[block].lines[move - starts[block]])
+
+    chances, costs = ({*columns[column]} for column in (CHANCE, COST))
+    read = {text: _number(text) for text in chances}
+    point = _decimal_mark(chances, costs)
+    prices = {text: _ungrouped(text, point) for text in costs}
+    if unclear := {text for text, price in prices.items() if price is None}:
+        move = next(move for move, text in enumerate(columns[COST]) if text in unclear)
+        raise InputError(
+            f"{place(move)}: the cost is {columns[COST][move]}, where the mark could be between "
+            "thousands or before decimals; write it with no mark, or with another number of decimals"
+        )
+    numbers = [*map(read.get, columns[CHANCE])], [*map(prices.get, columns[COST])]
+    table = of_columns(
+        [columns[FROM], columns[TO], numbers[0], None if costs == {"1"} else numbers[1]], start, place
+    )
+    _warn_of_near_names(table, columns[TO], place)
+    return table
+
+
+def _number(text: str) -> float | str:
+    return float(text) if SHORT_DECIMAL.fullmatch(text) else text
+
+
+def _decimal_mark(chances: set[str], costs: set[str]) -> str | None:
+    """The one that the file uses where there is no doubt, if there is just one."""
+    clear = (text for text in (*chances, *costs) if text in chances or not GROUPED.fullmatch(text))
+    marks = {mark for text in clear for mark in ".," if mark in text}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _ungrouped(text: str, point: str | None) -> float | str | None:
+    """Without the marks between its thousands. None if there is no telling."""
+    if not (match := GROUPED.fullmatch(text)):
+        return _number(text)
+    mark, is_clear = match[1], match[2] or text.count(match[1]) > 1 or match[1] in " '"
+    if not is_clear and (mark == point or (mark == "." and point is None)):
+        return _number(text)
+    return _number(text.replace(mark, "")) if is_clear or point else None
+
+
+def _warn_of_unread_costs(block: Block) -> None:
+    for name in filter(LIKE_A_COST.search, block.header.names):
+        warn_of_input(
+            f"{block.sheet.place(block.header.line)}: the column {format_value(name)} is left out, "
+            "and each step costs 1; name it cost if that is what it holds"
+        )
+
+
+def _warn_of_near_names(table: Table, targets: list[str], place: Any) -> None:
+    """A state that is spelled in two ways makes an ending that nobody meant."""
+
+    def plain(name: Any) -> object:
+        number = name.replace(",", ".")
+        return Decimal(number) if SHORT_DECIMAL.fullmatch(number) else "".join(name.lower().split())
+
+    has_moves = (table.first[1:] > table.first[:-1]).tolist()
+    endings = {plain(name): name for name, has in zip(table.names, has_moves, strict=True) if not has}
+    for name in table.names:
+        if (ending := endings.get(plain(name), name)) != name:
+            warn_of_input(
+                f"{place(targets.index(ending))}: {format_state(ending)} is read as an ending of "
+                f"its own; if it is {format_state(name)}, spell them alike"
+            )
+            return

@@ -1,0 +1,266 @@
+"""The class that users meet."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from .._arithmetic import method
+from .._display import html_indices, html_table
+from .._distribution import Distribution
+from .._format import format_chance, format_count
+from .._inputs.numbers import Real, check_integer
+from .._limits import MAX_MOVES, MAX_RULE_STATES
+from .._public import public
+from .._run.game import Game
+from .._run.players import Player
+from . import _sources
+from ._outline import Outline
+from ._players import DIGIT_BITS, count_endings, prepare
+from ._run import ChainRun
+from ._solvers import FastSolver, Solver, as_real, solver_for
+from ._table import State, Table, format_state
+from ._totals import Total
+
+if TYPE_CHECKING:
+    from .._inputs.files import File
+
+
+@public
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Chain(Game[ChainRun]):
+    """A game given by its moves: `(from, to, chance)` or `(from, to, chance, cost)`.
+
+    A state is any hashable value, and one with no moves, or only moves to itself, is an ending.
+    A step is one move, and costs 1 unless its cost is given. Play begins at `start`, by default the
+    first move's `from`. `moves` may be a DataFrame with those columns.
+
+    >>> chain = Chain([("test", "shipped", 0.7, 10), ("test", "test", 0.25, 12),
+    ...                ("test", "dropped", 0.05, 10)])
+    >>> chain.endings(exact=True)
+    {'shipped': Fraction(14, 15), 'dropped': Fraction(1, 15)}
+    >>> chain.cost.mean(), chain.cost.ppf(0.99)
+    (14.0, 46)
+    """
+
+    def __init__(self, moves: Iterable[Any], start: State | None = None) -> None:
+        vars(self)["_table"] = _sources.of_moves(moves, start)
+
+    @staticmethod
+    def read(file: "File", start: State | None = None) -> "Chain":
+        """From a table with the columns from, to, chance and optionally cost. States are text."""
+        from ._files import of_file
+
+        return Chain._of(of_file(file, start))
+
+    @staticmethod
+    def from_matrix(matrix: Any, start: int = 0, cost: Any = None) -> "Chain":
+        """From the chance to go from each row to each column, dense or in a SciPy sparse format.
+
+        `cost` is that of a step from each state, or one number for all.
+
+        >>> Chain.from_matrix([[0.75, 0.25], [0, 1]], cost=[3, 0]).cost.mean()
+        12.0
+        """
+        return Chain._of(_sources.of_matrix(matrix, start, cost))
+
+    @staticmethod
+    def from_rule(
+        start: State, rule: Callable[[Any], Any], *, max_states: int = MAX_RULE_STATES
+    ) -> "Chain":
+        """`rule(state)` gives each `(to, chance)` or `(to, chance, cost)`, and none at an ending.
+
+        >>> Chain.from_rule(0, lambda run: [(run + 1, 0.5), (0, 0.5)] * (run < 3)).steps.mean()
+        14.0
+        """
+        most = check_integer("max_states", max_states, 1, MAX_MOVES)
+        return Chain._of(_sources.of_rule(start, rule, most))
+
+    @staticmethod
+    def _of(table: Table, ending: int | None = None) -> "Chain":
+        chain = object.__new__(Chain)
+        vars(chain).update(_table=table, _ending=ending)
+        return chain
+
+    @property
+    def start(self) -> State:
+        return self._table.names[self._table.start]
+
+    @property
+    def states(self) -> tuple[State, ...]:
+        """Those that play can reach, in the order in which they were first named."""
+        return tuple(map(self._table.names.__getitem__, self._outline.states))
+
+    @property
+    def steps(self) -> Distribution:
+        """Of the number of steps."""
+        return Distribution(self, "steps")
+
+    @property
+    def cost(self) -> Distribution:
+        """Of the total cost. Beyond its mean and variance, the costs must be small multiples of
+        one unit."""
+        return Distribution(self, "cost")
+
+    def endings(self, *, exact: bool = False, backend: str = "fast") -> dict[State, Real]:
+        """The chance of each. If play can go on for ever, they add up to less than 1."""
+        how = method(exact, backend)
+        return self._named(self._endings_by(how), how)
+
+    def visits(self, *, exact: bool = False, backend: str = "fast") -> dict[State, Real]:
+        """The mean number of steps taken from each state that is no ending."""
+        how = method(exact, backend)
+        return self._named(self._visits(how), how)
+
+    def table(self, *, exact: bool = False, backend: str = "fast") -> list[dict[str, Any]]:
+        """A row a state, ready for `pandas.DataFrame`: its visits, the mean steps and cost still to
+        come from it, and the chance that the game ends there."""
+        how, names = method(exact, backend), self._table.names
+        visits, endings = self._visits(how), self._endings_by(how)
+        steps, costs = self._to_come(True, how), self._to_come(False, how)
+        return [
+            {
+                "state": names[state],
+                "visits": as_real(visits.get(state, 0), how),
+                "steps": as_real(steps[state], how),
+                "cost": as_real(costs[state], how),
+                "ending": as_real(endings.get(state, 0), how),
+            }
+            for state in sorted(steps)
+        ]
+
+    def given(self, ending: State) -> "Chain":
+        """The chain of the games that end there."""
+        names = self._table.names
+        possible = {names[state]: state for state in self._outline.endings}
+        number = _sources.find_state("ending", ending, possible, "ending")
+        if self._ending is not None or self._table.paired:  # there is no other
+            return self
+        chain = Chain._of(self._table, number)
+        vars(chain)["_whole"] = self
+        return chain
+
+    def replay(self, seed: int, trial: int = 0, *, backend: str = "fast") -> tuple[State, ...]:
+        """The state after each step of one simulated game."""
+        return tuple(map(self._table.names.__getitem__, self._replay(seed, trial, backend)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Chain) or type(other) is not type(self):
+            return False
+        return other is self or self._comparable() == other._comparable()
+
+    def __hash__(self) -> int:
+        return hash(self._table.chances)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._table.stored() | {"given": self._ending}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_table=Table.restored(state), _ending=state["given"])
+
+    def __repr__(self) -> str:
+        names, moves = self._table.names, format_count(len(self._table.targets), "move")
+        given = "" if self._ending is None else f".given({format_state(names[self._ending])})"
+        states = format_count(len(names), "state")
+        return f"Chain({states}, {moves}, start={format_state(self.start)}){given}"
+
+    def _repr_html_(self) -> str:
+        table = self._table
+        rows = [
+            {
+                "from": table.names[table.sources[move]],
+                "to": table.names[table.targets[move]],
+                "chance": format_chance(table.chances[move]),
+                "cost": 1 if table.costs is None else format_chance(table.costs[move]),
+            }
+            for move in html_indices(len(table.targets))
+        ]
+        note = "" if self._ending is None else "The chances are those before the ending is given."
+        return html_table(repr(self), rows or [{"ending": self.start}], note=note)
+
+    # Below, states are the table's numbers, and `how` is "fast", "reference" or "exact".
+
+    _run_type, _units = ChainRun, ("steps", "cost")
+    _ending = None  # that is given
+
+    @cached_property
+    def _table(self) -> Table:
+        """A chain is made with its table. A ladder makes one when it is needed."""
+        raise NotImplementedError
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self._table, self._ending)
+
+    @cached_property
+    def _whole(self) -> "Chain":
+        return Chain._of(self._table)
+
+    @cached_property
+    def _solvers(self) -> dict[Any, Any]:
+        return {}
+
+    def _solver(self, how: str) -> Solver:
+        """Also for "careful": the fast twin, with chances good enough to round for the stream."""
+        if how not in self._solvers:
+            if self._ending is None:
+                found = self._solver("fast") if how == "careful" else solver_for(self._table, how)
+            elif how == "careful":
+                found = FastSolver(self._whole._solver(how).moves, careful=True).given(self._ending)
+            else:
+                found = self._whole._solver(how).given(self._ending)
+            self._solvers[how] = found
+        solver: Solver = self._solvers[how]
+        return solver
+
+    def _comparable(self) -> dict[str, Any]:
+        return self.__getstate__() | {"names": [*self._table.names]}
+
+    def _named(self, values: dict[int, Any], how: str) -> dict[State, Real]:
+        names = self._table.names
+        if how != "fast":
+            values = {state: as_real(values[state], how) for state in sorted(values)}
+        if isinstance(names, range):
+            return values  # type: ignore[return-value]
+        return dict(zip(map(names.__getitem__, values), values.values(), strict=True))
+
+    def _mathematics(self, unit: str) -> Total:
+        return Total(self, unit == "steps")
+
+    def _endings_by(self, how: str) -> Any:
+        return self._solver(how).ask("endings")
+
+    def _visits(self, how: str) -> Any:
+        return self._solver(how).ask("visits")
+
+    def _to_come(self, steps: bool, how: str) -> Any:
+        return self._solver(how).ask("to_come", steps)
+
+    def _mean(self, steps: bool, how: str) -> Any:
+        return as_real(self._solver(how).ask("mean", steps), how)
+
+    def _variance(self, steps: bool, how: str) -> Any:
+        return as_real(self._solver(how).ask("variance", steps), how)
+
+    def _standard_deviation(self, steps: bool, how: str) -> float:
+        return self._solver(how).standard_deviation(steps)
+
+    def _finite_chance(self, steps: bool, how: str) -> Any:
+        return self._solver(how).ask("finite_chance", steps)
+
+    def _support(self, steps: bool, how: str) -> Any:
+        if (key := (how, steps)) not in self._solvers:
+            self._solvers[key] = self._solver(how).ask("support", steps, pivots=False)
+        return self._solvers[key]
+
+    @property
+    def _endings(self) -> int:  # type: ignore[override]
+        return count_endings(self._outline)
+
+    @property
+    def _score_type(self) -> str | None:
+        prices = self._outline.prices
+        return None if prices.alike else "float64" if prices.largest >> DIGIT_BITS else "int64"
+
+    def _prepare(self, backend: str) -> tuple[Player, float]:
+        return prepare(self._solver, self._outline, backend)

@@ -1,0 +1,89 @@
+"""A run of a chain."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from .. import _statistics
+from .._inputs.numbers import Chance
+from .._public import public
+from .._run.result import Run
+from .._statistics import Estimate
+from ._sources import find_state
+from ._table import State
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@public
+class ChainRun(Run[Any]):
+    """Simulated games of a chain or a ladder. Costs are integers if every move's is one."""
+
+    @property
+    def total_steps(self) -> int:
+        return self._totals.length
+
+    @property
+    def total_cost(self) -> int | float:
+        """The exact sum, rounded once if it is a float."""
+        total = self._units[0] * self.game._outline.prices.unit
+        return total if isinstance(total, int) else _to_float(total)
+
+    @property
+    def endings(self) -> dict[State, int]:
+        """How many games had each ending that is possible."""
+        names, endings = self.game._table.names, self.game._outline.endings
+        return {names[at]: count for at, count in zip(endings, self._totals.endings, strict=False)}
+
+    @property
+    def outcomes(self) -> "NDArray[Any]":
+        """Each game's ending, as an array of objects. Needs `simulate(..., per_game=True)`."""
+        import numpy as np
+
+        return np.fromiter(self.endings, object)[self._per_game("ending")]
+
+    @property
+    def costs(self) -> "NDArray[Any]":
+        """Each game's cost. Needs `simulate(..., per_game=True)`."""
+        prices = self.game._outline.prices
+        units = self._per_game("length" if prices.alike else "score")
+        top, bottom = prices.unit.as_integer_ratio()
+        if bottom == 1 and units.dtype.kind == "i" and int(units.max()) * top < 2**63:
+            return units * top if top < 2**63 else units * 0
+        if max(top, bottom) < 2**53:  # one rounding, so that 3 times 0.1 is 0.3
+            return units * float(top) / bottom
+        return units * _to_float(prices.unit)
+
+    def ending_chance(self, ending: State, confidence: Chance = 0.95) -> Estimate:
+        return self._share(find_state("ending", ending, self.endings, "ending"), confidence)
+
+    def mean_steps(self, confidence: Chance = 0.95) -> Estimate:
+        """The interval is too narrow if rare long games, which the run has not met, make up much
+        of the mean. So is that of `mean_cost`."""
+        return self._mean_length(confidence, *self._support(steps=True))
+
+    def mean_cost(self, confidence: Chance = 0.95) -> Estimate:
+        unit = _to_float(self.game._outline.prices.unit)
+        least, most = (end / unit for end in self._support(steps=False))
+        estimate = _statistics.mean(self.trials, *self._units, confidence, least, most)
+        return Estimate(*(units * unit for units in estimate))
+
+    @property
+    def _units(self) -> tuple[int, int]:
+        """The sum of the games' costs in units, and the sum of their squares."""
+        totals = self._totals
+        if self.game._outline.prices.alike:
+            return totals.length, totals.length_squares
+        return totals.score, totals.score_squares
+
+    def _support(self, steps: bool) -> tuple[float, float]:
+        """By a twin that is at work already."""
+        how = "exact" if "exact" in self.game._solvers and "fast" not in self.game._solvers else "fast"
+        least, most, _ = self.game._support(steps, how)
+        return _to_float(least), _to_float(most)
+
+    _counts = "total_steps", "total_cost"
+
+
+def _to_float(number: Any) -> float:
+    return float(number) if number < 1.797e308 else math.inf

@@ -1,0 +1,136 @@
+"""A chain's moves, checked, in the flat arrays that every source is read into."""
+
+import math
+from array import array
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from .._errors import InputError, format_value
+from .._format import format_chance
+from .._inputs.chances import Chances
+
+State = Hashable
+TOLERANCE = 1e-9  # of a state's sum
+FORMAT = 1  # of a pickle
+
+
+def format_state(state: State) -> str:
+    """In quotes if it is text, so that the state 1 and the state '1' can be told apart."""
+    shown = format_value(state)
+    return repr(shown) if isinstance(state, str) and shown == state else shown
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """States are numbers, which `names` gives their names. The arrays are of int32.
+
+    State s has the moves from `first[s]` up to `first[s + 1]`, in the order given. With no `costs`,
+    each costs 1. If the moves are `paired`, `chances` has those of the even ones, and each odd one
+    has what the one before it leaves.
+    """
+
+    names: Sequence[State]
+    start: int
+    first: Any
+    targets: Any
+    chances: Chances
+    costs: Chances | None
+    paired: bool = False
+
+    def check_sums(self, place: Callable[[int], str] = lambda _: "") -> Self:
+        """`place` says where a move was given."""
+        import numpy as np
+
+        starts = self.first[:-1][self.first[:-1] < self.first[1:]]
+        if not len(starts):
+            return self
+        floats = np.frombuffer(self.chances.floats)
+        sums = np.add.reduceat(floats, starts)
+        with np.errstate(all="ignore"):
+            doubtful = np.flatnonzero((np.abs(sums - 1) > TOLERANCE * (1 + 1e-6)) & (sums > 0))
+        for move in starts[doubtful[:1]].tolist():
+            state = int(np.searchsorted(self.first, move, "right")) - 1
+            end = int(self.first[state + 1])
+            total = math.fsum(floats[move:end].tolist())
+            hint = "; is a move missing?" if total < 1 else "; is a move given twice?"
+            if abs(total - 100) < 1:
+                hint = f"; for a percentage, write {format_chance(self.chances[move])}%"
+            elif abs(total - 1) < 0.021:
+                hint = "; write them with more digits, or as fractions such as 1/3"
+            raise InputError(
+                f"{place(move)}the chances of state {format_state(self.names[state])} add up to "
+                f"{total:.12g}, but they must add up to 1, within 1e-9{hint}"
+            )
+        return self
+
+    @cached_property
+    def sources(self) -> Any:
+        """The state of each move."""
+        import numpy as np
+
+        return np.repeat(np.arange(len(self.names), dtype=np.int32), np.diff(self.first))
+
+    @cached_property
+    def possible(self) -> Any:
+        """Whether each move has a chance above 0."""
+        import numpy as np
+
+        floats = np.frombuffer(self.chances.floats)
+        if not self.paired:
+            return floats > 0
+        can_fail = floats < 1
+        can_fail[[*self.chances.others]] = True
+        return np.column_stack([floats > 0, can_fail]).ravel()
+
+    def exact_moves(self, state: int) -> list[tuple[int, Any, Any]]:
+        """As the reference takes them."""
+        moves = range(int(self.first[state]), int(self.first[state + 1]))
+        if self.paired:
+            chances = [p for move in moves[::2] for p in (self.chances[move // 2],) * 2]
+            chances[1::2] = [1 - p for p in chances[::2]]
+        else:
+            chances = [self.chances[move] for move in moves]
+        costs = [1 if self.costs is None else self.costs[move] for move in moves]
+        return list(zip(self.targets[moves.start : moves.stop].tolist(), chances, costs, strict=True))
+
+    def stored(self) -> dict[str, Any]:
+        """Plain values that are the same on any machine."""
+        import numpy as np
+
+        def numbers(values: Chances) -> tuple[bytes, dict[int, Any]]:
+            return np.frombuffer(values.floats).astype("<f8").tobytes(), values.others
+
+        return {
+            "format": FORMAT,
+            "names": self.names,
+            "start": self.start,
+            "first": self.first.astype("<i4").tobytes(),
+            "targets": self.targets.astype("<i4").tobytes(),
+            "chances": numbers(self.chances),
+            "costs": None if self.costs is None else numbers(self.costs),
+        }
+
+    @classmethod
+    def restored(cls, stored: dict[str, Any]) -> Self:
+        import numpy as np
+
+        def numbers(data: bytes, others: dict[int, Any]) -> Chances:
+            floats = np.frombuffer(data, "<f8").astype(float)
+            return Chances(array("d", floats.tobytes()), others, float(floats.min(initial=1)))
+
+        check_format(stored)
+        first, targets = (
+            np.frombuffer(stored[key], "<i4").astype(np.int32) for key in ("first", "targets")
+        )
+        costs = stored["costs"] and numbers(*stored["costs"])
+        return cls(
+            stored["names"], stored["start"], first, targets, numbers(*stored["chances"]), costs
+        )
+
+
+def check_format(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["format"] != FORMAT:
+        raise InputError(f"this chain has format {stored['format']}; it needs a newer squareone")
+    return stored
