@@ -36,8 +36,10 @@ lint: $(DEV)
 test-wheel: $(DEV)
 	bash tools/check_installs.sh $(abspath $(BIN))/python
 
-# Solves each inputNN.txt under CASES, and compares with its outputNN.txt.
-test-cases: $(VENV)/built
+# Solves each inputNN.txt under CASES against its outputNN.txt, and the chains in CASES/chains.
+CASES ?= ../shared/cases
+test-cases: $(DEV)
+	test ! -d $(CASES)/chains || $(BIN)/python -m tools.check_chains $(CASES)/chains
 	@set -e; inputs=$$(find $(CASES) -name 'input*.txt' | sort); test -n "$$inputs"; \
 	for input in $$inputs; do for backend in fast reference; do \
 	    $(BIN)/squareone solve --backend $$backend $$input > $(VENV)/answers; \
@@ -60,7 +62,7 @@ test-avx512: $(DEV)
 	cd build/emulated && CFLAGS="-O1 -w -Wno-psabi -DEMULATE_AVX512 -I$(CURDIR)/tools/emulated" \
 	    python setup.py -q build_ext --inplace --force
 	PYTHONPATH=$(CURDIR)/build/emulated/src SQUAREONE_SIMD=avx512 $(PYTEST) -q -m 'not programs' \
-	    $(foreach name,board contest \
+	    $(foreach name,board chain chain_runs chain_totals contest \
 	    distribution gambler gambler_arrays simulation stream turns,tests/test_$(name).py)
 
 test-long: $(DEV)

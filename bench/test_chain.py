@@ -1,4 +1,4 @@
-"""Chains and ladders. Our time to solve one includes making it; a peer gets its system ready-made."""
+"""Chains and ladders. Our time to solve one includes making it."""
 
 import math
 import os
@@ -39,18 +39,25 @@ def ours(matrix, start, ending, costs):
 
 
 def solved(matrix, start=0, ending=None, costs=None):
-    played = np.flatnonzero(matrix.sum(axis=1) > matrix.diagonal())
-    system = (sparse.identity(len(played)) - matrix[played][:, played]).tocsc()
-    gains = np.ones(len(played)) if costs is None else costs[played]
-    gains = gains if ending is None else matrix[played][:, [ending]].toarray().ravel()
-    call, place = partial(ours, matrix, start, ending, costs), np.searchsorted(played, start)
+    """The peer starts from the same matrix. The tuned ones have their system ready-made."""
+
+    def system():
+        played = np.flatnonzero(matrix.sum(axis=1) > matrix.diagonal())
+        rows, gains = matrix[played], np.ones(len(played)) if costs is None else costs[played]
+        gains = gains if ending is None else rows[:, [ending]].toarray().ravel()
+        equations = (sparse.identity(len(played), format="csr") - rows[:, played]).tocsc()
+        return equations, gains, np.searchsorted(played, start)
+
+    def solve(equations, gains, place, order="COLAMD"):
+        return spsolve(equations, gains, order)[place]
+
+    call, ready = partial(ours, matrix, start, ending, costs), system()
     is_right = near(call(), 1e-6)
     return {
-        FAST: Entry(call, near(spsolve(system, gains)[place], 1e-6)),
-        PEER: Entry(lambda: spsolve(system, gains)[place], is_right),
-        "by minimum degree": Entry(
-            lambda: spsolve(system, gains, "MMD_AT_PLUS_A")[place], is_right
-        ),
+        FAST: Entry(call, near(solve(*ready), 1e-6)),
+        PEER: Entry(lambda: solve(*system()), is_right),
+        "ready-made": Entry(partial(solve, *ready), is_right),
+        "by minimum degree": Entry(partial(solve, *ready, "MMD_AT_PLUS_A"), is_right),
     }
 
 
@@ -105,8 +112,8 @@ def played(make, trials=None):
     chain = make()
     table, mean = chain._table, chain.steps.mean()
     moves = [table.exact_moves(state) for state in range(len(table.names))]
-    to, chances, costs = (
-        np.array([float(move[field]) for each in moves for move in each]) for field in range(3)
+    to, costs = (
+        np.array([float(move[field]) for each in moves for move in each]) for field in (0, 2)
     )
     sums = np.concatenate([np.cumsum([float(move[1]) for move in each]) for each in moves])
     sums[table.first[1:][np.diff(table.first) > 0] - 1] = 1
@@ -138,7 +145,13 @@ def points(prepare, makers):
     return [Point(label, lambda make=make: prepare(*make())) for label, make in makers.items()]
 
 
-LARGE = ["brp-64-5.csv", "crowds-4-10.csv.gz", "nand-20-1.csv.gz", "leader-5-4.csv", "egl-5-2.csv.gz"]
+LARGE = [
+    "brp-64-5.csv",
+    "crowds-4-10.csv.gz",
+    "nand-20-1.csv.gz",
+    "leader-5-4.csv",
+    "egl-5-2.csv.gz",
+]
 MODELS = {name.partition(".")[0]: partial(published, name) for name in LARGE}
 LADDERS = {
     "100,000 levels, down": lambda: [ladder(10**5, 0.6, 1)],
@@ -219,7 +232,9 @@ test_speed = race(
         "Numba on SFC64",
         1,
         [
-            Point(f"20 levels, {fall}", partial(played, partial(sq.Ladder, [p] * 20, fall, 2, 1), 6))
+            Point(
+                f"20 levels, {fall}", partial(played, partial(sq.Ladder, [p] * 20, fall, 2, 1), 6)
+            )
             for p, fall in [(0.53, "bottom"), (0.36, "down")]
         ],
     ),

@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from .graph cimport ENDING, TRAP, Graph, cost_of, is_ending, is_played
 from .memory cimport Memory
 from .pivots cimport Pivots
-from .wide cimport Wide, exceeds, narrow, plus, square_root, surplus, times, wide
+from .wide cimport Wide, exceeds, narrow, plus, plus_product, square_root, surplus, times, wide
 
 from .costs import support  # no-cython-lint
 from .draws import resolve, walk  # no-cython-lint
@@ -64,7 +64,10 @@ cdef Wide *means_of(Memory memory, Graph moves, Pivots pivots, bint steps) excep
                 values[state] = wide(1)
                 continue
             for move in range(moves.first[state], moves.first[state + 1]):
-                values[state] = plus(values[state], times(moves.chance[move], moves.cost[move]))
+                if moves.cost[move].high:
+                    values[state] = plus_product(
+                        values[state], moves.chance[move], moves.cost[move]
+                    )
     pivots.gather(values)
     return values
 
@@ -134,7 +137,7 @@ cdef Wide spread_of_one_step(
         above = exceeds(total, centre)
         gap = surplus(total, centre) if above else surplus(centre, total)
         if exceeds(gap, times(centre, noise)):
-            sides[above] = plus(sides[above], times(moves.chance[move], gap))
+            sides[above] = plus_product(sides[above], moves.chance[move], gap)
             squares = plus(squares, times(moves.chance[move], times(gap, gap)))
     gap = plus(surplus(sides[0], sides[1]), surplus(sides[1], sides[0]))
     return surplus(squares, times(gap, gap))
@@ -158,7 +161,7 @@ def variance(Graph moves not None, Pivots pivots not None, bint steps, *, bint r
             for move in range(moves.first[state], moves.first[state + 1]):
                 cost, later = cost_of(moves, move, steps), means[moves.to[move]]
                 cost = times(cost, plus(cost, plus(later, later)))
-                values[state] = plus(values[state], times(moves.chance[move], cost))
+                values[state] = plus_product(values[state], moves.chance[move], cost)
     pivots.gather(values)
     cdef Wide square = values[moves.start]
     cdef Wide found = surplus(square, times(means[moves.start], means[moves.start]))

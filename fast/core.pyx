@@ -13,11 +13,11 @@ from libc.string cimport memcpy, memset
 
 from .fronts cimport Front
 from .simd cimport ROW_PADDING, kernels
-from .wide cimport inverse, narrow, plus, times, wide
+from .wide cimport inverse, narrow, plus, plus_product, times, wide
 
 
 cdef extern from "<fenv.h>" nogil:
-    enum: FE_UNDERFLOW, FE_OVERFLOW, FE_DIVBYZERO
+    const int OUT_OF_RANGE "(FE_UNDERFLOW | FE_OVERFLOW | FE_DIVBYZERO | FE_INVALID)"
     int feclearexcept(int)
     int fetestexcept(int)
 
@@ -29,6 +29,11 @@ cdef enum:
 
 
 ctypedef fused Number:
+    double
+    Wide
+
+
+ctypedef fused Value:  # which factors are applied to
     double
     Wide
 
@@ -47,11 +52,15 @@ cdef inline Number multiply(Number a, Number b) noexcept nogil:
         return times(a, b)
 
 
-cdef inline Wide widened(Number a) noexcept nogil:
-    if Number is double:
-        return wide(a)
+cdef inline Value add_product(Value a, Value b, Number c) noexcept nogil:
+    if Value is double and Number is double:
+        return a + b * c
+    elif Value is Wide and Number is double:
+        return plus_product(a, b, wide(c)) if c else a
+    elif Value is Wide:
+        return plus_product(a, b, c) if c.high else a
     else:
-        return a
+        return a + b * narrow(c)
 
 
 cdef inline bint is_zero(Number a) noexcept nogil:
@@ -61,11 +70,11 @@ cdef inline bint is_zero(Number a) noexcept nogil:
         return a.high == 0
 
 
-cdef inline void add_multiple(Number *to, Number factor, const Number *row, int count) noexcept nogil:
+cdef inline void add_multiple(Number *to, Number by, const Number *row, int count) noexcept nogil:
     cdef int i
-    if not is_zero(factor):
+    if not is_zero(by):
         for i in range(count):
-            to[i] = add(to[i], multiply(factor, row[i]))
+            to[i] = add_product(to[i], by, row[i])
 
 
 cdef void pass_through(
@@ -140,7 +149,7 @@ cdef bint factorize(Plan plan, const Arc *arcs, Number *factors) except -1:
     cdef Number *row
     cdef int f, i, j, k, size, rest, depth = 0
     cdef size_t stride
-    feclearexcept(FE_UNDERFLOW | FE_OVERFLOW | FE_DIVBYZERO)
+    feclearexcept(OUT_OF_RANGE)
     for f in range(plan.count):
         now = &plan.fronts[f]
         size, stride = now.size, stride_for(now.size)
@@ -154,7 +163,7 @@ cdef bint factorize(Plan plan, const Arc *arcs, Number *factors) except -1:
                 front[place[arc.source] * stride + j] = narrow(arc.chance)
             else:
                 front[place[arc.source] * stride + j] = arc.chance
-        for k in range(now.children):
+        for _ in range(now.children):
             depth -= 1
             child = &plan.fronts[waiting[depth]]
             rest = child.size - child.pivots
@@ -168,7 +177,7 @@ cdef bint factorize(Plan plan, const Arc *arcs, Number *factors) except -1:
                     row[places[j]] = add(row[places[j]], top[<size_t>i * (rest + 1) + j])
 
         take_out(front, stride, size, now.pivots)
-        if Number is double and fetestexcept(FE_UNDERFLOW | FE_OVERFLOW | FE_DIVBYZERO):
+        if Number is double and fetestexcept(OUT_OF_RANGE):
             return False
         for k in range(now.pivots):
             memcpy(factors, front + k * stride + k, (size - k) * sizeof(Number))
@@ -186,41 +195,36 @@ cdef bint factorize(Plan plan, const Arc *arcs, Number *factors) except -1:
     return True
 
 
-cdef void substitute(
-    Plan plan, const Number *factors, const int *states, Wide *values, bint forward
-) except *:
-    """As `Pivots.substitute`."""
+cdef void substitute(Plan plan, const Number *factors, Value *values, bint forward) except *:
+    """As `Pivots.substitute`, on values in the core's own order."""
     cdef Front *front
-    cdef const int *local
+    cdef const int *states
     cdef const Number *chances
-    cdef Wide *target
-    cdef Wide value
+    cdef Value value, zero
     cdef int f, i, k, later
+    memset(&zero, 0, sizeof(Value))
     for f in range(plan.count):
         front = &plan.fronts[f]
         for k in range(front.pivots):
-            local, later = plan.states + front.states + k, front.size - k - 1
-            value, chances = values[states[local[0]]], factors + (0 if forward else later)
-            if value.high:
+            states, later = plan.states + front.states + k, front.size - k - 1
+            value, chances = values[states[0]], factors + (0 if forward else later)
+            if not is_zero(value):
                 if not forward:
-                    value = values[states[local[0]]] = times(value, widened(factors[0]))
+                    value = values[states[0]] = add_product(zero, value, factors[0])
                 for i in range(1, later + 1):
-                    if not is_zero(chances[i]):
-                        target = &values[states[local[i]]]
-                        target[0] = plus(target[0], times(value, widened(chances[i])))
+                    values[states[i]] = add_product(values[states[i]], value, chances[i])
             factors += 2 * later + 1
         if f % 1024 == 0:
             PyErr_CheckSignals()
     for f in range(plan.count - 1, -1, -1):
         front = &plan.fronts[f]
         for k in range(front.pivots - 1, -1, -1):
-            local, later = plan.states + front.states + k, front.size - k - 1
+            states, later = plan.states + front.states + k, front.size - k - 1
             factors -= 2 * later + 1
-            value, chances = values[states[local[0]]], factors + (later if forward else 0)
-            for i in range(1, later + 1):
-                if not is_zero(chances[i]):
-                    value = plus(value, times(values[states[local[i]]], widened(chances[i])))
-            values[states[local[0]]] = times(value, widened(factors[0])) if forward else value
+            value, chances = values[states[0]], factors + (later if forward else 0)
+            for i in range(later, 0, -1):
+                value = add_product(value, values[states[i]], chances[i])
+            values[states[0]] = add_product(zero, value, factors[0]) if forward else value
         if f % 1024 == 0:
             PyErr_CheckSignals()
 
@@ -246,7 +250,8 @@ cdef class Core:
         plan.make(size, arcs, count, budget.fill)
         cdef size_t factors = plan.fronts[plan.count].factors
         cdef bint affordable = (
-            plan.work * WIDE_SLOWDOWN < budget.work / 10 and 3 * doubles_needed(plan) < budget.fill / 4
+            plan.work * WIDE_SLOWDOWN < budget.work / 10
+            and 3 * doubles_needed(plan) < budget.fill / 4
         )
         self.plan = plan
         self.careful = budget.careful or plan.work < CHEAP_WORK or (
@@ -265,7 +270,25 @@ cdef class Core:
         budget.fill -= factors * (3 if self.careful else 1)
 
     cdef void substitute(self, const int *states, Wide *values, bint forward) except *:
+        cdef Memory scratch = Memory()
+        cdef int i, size = self.plan.size
+        cdef double *near
+        if not self.careful:
+            near = scratch.doubles(size)
+            feclearexcept(OUT_OF_RANGE)
+            for i in range(size):
+                near[i] = narrow(values[states[i]])
+            substitute(self.plan, <double *>self.factors, near, forward)
+            if not fetestexcept(OUT_OF_RANGE):
+                for i in range(size):
+                    values[states[i]] = wide(near[i])
+                return
+        cdef Wide *own = scratch.wides(size)
+        for i in range(size):
+            own[i] = values[states[i]]
         if self.careful:
-            substitute(self.plan, <Wide *>self.factors, states, values, forward)
+            substitute(self.plan, <Wide *>self.factors, own, forward)
         else:
-            substitute(self.plan, <double *>self.factors, states, values, forward)
+            substitute(self.plan, <double *>self.factors, own, forward)
+        for i in range(size):
+            values[states[i]] = own[i]

@@ -90,9 +90,9 @@ cdef class Nodes:
 
 
 def walk(Graph moves not None, *, endings, costs, double mean_steps):
-    """The reference's `play` of a resolved chain, and the state that each of its numbers stands for.
+    """The reference's `play` of a resolved chain, and the state that each of its numbers is.
 
-    `endings` are numbered in their order. `costs` has an int32 below 2^30 for each move, or is None.
+    `endings` are numbered in their order. `costs` has an int32 below 2^30 for each move, if any.
     """
     cdef Memory memory = Memory()
     cdef Nodes nodes = Nodes()

@@ -34,11 +34,16 @@ cdef int *starts_of(Memory memory, const int *keys, int count, int kinds) except
     return starts
 
 
+cdef inline double cube(double side) noexcept:
+    return side * side * side
+
+
 cdef inline int place_of(int *starts, int key) noexcept:
     starts[key + 1] += 1
     return starts[key + 1] - 1
 
 
+@cython.internal
 @cython.final
 cdef class Tree:
     """The groups of pivots in their order, and the later states that each is joined to."""
@@ -206,4 +211,4 @@ cdef class Plan:
             heights[place + 1] = heights[place] + rest * (rest + 1)
             place += 1
             self.stack, self.widest = max(self.stack, heights[place]), max(self.widest, front.size)
-            self.work += (<double>front.size * front.size * front.size - <double>rest * rest * rest) / 3
+            self.work += (cube(front.size) - cube(rest)) / 3

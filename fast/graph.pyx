@@ -59,7 +59,7 @@ cdef class Graph:
             for move in range(self.first[state], self.first[state + 1]):
                 if self.chance[move].high == 0:
                     self.to[move] = state
-                total = plus(total, self.chance[move])
+                total = plus(total, self.chance[move]) if total.high else self.chance[move]
             if total.high and (total.scale or fabs((total.high - 1) + total.low) > 1e-22):
                 total = inverse(total)
                 for move in range(self.first[state], self.first[state + 1]):
@@ -69,7 +69,7 @@ cdef class Graph:
     cdef void find_components(self) except *:
         """Tarjan's search, on a stack of its own. Moves lead only to the same or earlier ones."""
         cdef Memory scratch = Memory()
-        cdef int *lowest = scratch.ints(self.size)  # of the places in `waiting`, from 1; 0 if unseen
+        cdef int *lowest = scratch.ints(self.size)  # place in `waiting` it leads to; 0 if unseen
         cdef int *waiting = scratch.ints(self.size + 1)
         cdef int *path = scratch.ints(2 * self.size)  # a place in `waiting`, and the next move
         cdef int depth = 0, count = 1, listed = 0, place = 1, state = self.start, target, i

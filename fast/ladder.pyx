@@ -7,7 +7,7 @@ cimport cython
 
 from .memory cimport Memory
 from .typed cimport read_opposites, read_typed
-from .wide cimport Wide, inverse, narrow, plus, square_root, times, wide
+from .wide cimport Wide, inverse, narrow, plus, plus_product, square_root, times, wide
 
 
 ctypedef struct Level:
@@ -20,6 +20,7 @@ cdef enum:
     STRIDE = 7  # the wide numbers in a Level
 
 
+@cython.internal
 @cython.final
 cdef class Levels:
     cdef Memory memory
@@ -102,7 +103,7 @@ cdef Levels mean_climbs(chances, falls, costs, fail_costs):
     levels.read_costs(fail_costs, &levels.at.fail_cost)
     for level in range(levels.count):
         at = &levels.at[level]
-        at.up = times(plus(at.cost, times(at.failure, at.fail_cost)), at.tries)
+        at.up = times(plus_product(at.cost, at.failure, at.fail_cost), at.tries)
     levels.climb()
     return levels
 

@@ -24,6 +24,7 @@ ctypedef struct Vertex:
     int merged  # the state that took it in, or -1
 
 
+@cython.internal
 @cython.final
 cdef class Ordering:
     cdef Memory memory

@@ -13,7 +13,7 @@ from .core cimport Core
 from .fronts cimport Arc
 from .graph cimport CYCLE
 from .memory cimport grown
-from .wide cimport inverse, plus, times, wide
+from .wide cimport inverse, plus, plus_product, times, wide
 
 cdef enum:
     OUT, IN  # the two lists that a link is in: its source's, and its target's
@@ -35,6 +35,7 @@ ctypedef struct Node:
     Wide leak  # the chance to leave the component
 
 
+@cython.internal
 @cython.final
 cdef class Web:
     """The moves within one component as they change. A state's node has its place in it."""
@@ -185,6 +186,7 @@ cdef class Web:
         """States with few moves go first, so that long lists are not handed on again and again."""
         cdef size_t most_entries = self.result.used + ENTRIES_PER_LINK * <size_t>self.made
         cdef int most = 4, queued = 0, place, ins, outs
+        cdef bint forced = False
         while self.left:
             for place in range(self.size):
                 if not self.nodes[place].gone:
@@ -195,14 +197,15 @@ cdef class Web:
                 place = self.queue[queued]
                 self.nodes[place].queued = False
                 ins, outs = self.nodes[place].count[IN], self.nodes[place].count[OUT]
-                if self.left <= TINY_CORE or (
+                if forced or (
                     ins + outs <= most and <size_t>ins * outs <= <size_t>(ins + outs)
                     and self.result.used < most_entries
                 ):
                     queued = self.take_out(place, queued)
                     if self.left % 4096 == 4095:
                         PyErr_CheckSignals()
-            if most > self.size and self.left > TINY_CORE:
+            forced = most > self.size
+            if forced and self.left > TINY_CORE:
                 return
             most = min(8 * most, self.size + 1)
 
@@ -290,7 +293,7 @@ cdef class Pivots:
                     pivot.sources if forward else pivot.end,
                 ):
                     entry = &self.entries[i]
-                    values[entry.state] = plus(values[entry.state], times(value, entry.chance))
+                    values[entry.state] = plus_product(values[entry.state], value, entry.chance)
         if end < self.graph.bounds[component + 1]:
             (<Core>self.cores[component]).substitute(self.core_states + end, values, forward)
         for k in range(end - 1, start - 1, -1):
@@ -299,7 +302,7 @@ cdef class Pivots:
             for i in range(
                 pivot.sources if forward else pivot.targets, pivot.end if forward else pivot.sources
             ):
-                value = plus(value, times(values[self.entries[i].state], self.entries[i].chance))
+                value = plus_product(value, values[self.entries[i].state], self.entries[i].chance)
             values[pivot.state] = times(value, pivot.stay) if forward else value
 
     cdef void spread(self, Wide *values) except *:
@@ -314,7 +317,7 @@ cdef class Pivots:
                     for move in range(graph.first[state], graph.first[state + 1]):
                         to = graph.to[move]
                         if graph.component[to] != component:
-                            values[to] = plus(values[to], times(values[state], graph.chance[move]))
+                            values[to] = plus_product(values[to], values[state], graph.chance[move])
 
     cdef void gather(self, Wide *values) except *:
         """Turns gains into mean totals. An ending or a trap keeps its own gain."""
@@ -327,7 +330,7 @@ cdef class Pivots:
                 for move in range(graph.first[state], graph.first[state + 1]):
                     to = graph.to[move]
                     if graph.component[to] != component and values[to].high:
-                        total = plus(total, times(values[to], graph.chance[move]))
+                        total = plus_product(total, values[to], graph.chance[move])
                 values[state] = total
             if graph.kind[component] == CYCLE:
                 self.substitute(component, values, False)

@@ -90,7 +90,8 @@ cdef class Cursor:
     cdef double work, most_work, polled, squaring
 
     def __init__(self, moves, prices, double most_work, limits):
-        self.ticker, self.memory, self.most_work = Ticker(moves, prices, limits), Memory(), most_work
+        self.ticker = Ticker(moves, prices, limits)
+        self.memory, self.most_work = Memory(), most_work
         self.size = self.ticker.size
         self.stride = (self.size + 1 + ROW_PADDING) // 8 * 8 + 8 | 8
         self.shape, self.spare = self.memory.doubles(self.stride), self.memory.doubles(self.stride)
@@ -107,7 +108,7 @@ cdef class Cursor:
             PyErr_CheckSignals()
 
     cdef bint plan(self, double ticks) except -1:
-        """Whether squaring is the way to get so far. It refuses at once what is sure to be too much.
+        """Whether squaring is the way to get so far. What is sure to be too much is refused.
         The tail seldom turns geometric in fewer ticks than there are nodes."""
         cdef double stepping = ticks * self.ticker.work, powers = log2(min(ticks, self.size) + 2)
         cdef double squaring = powers * self.squaring if powers < self.most_powers else INFINITY
@@ -174,7 +175,9 @@ cdef class Cursor:
                 rows = min(size - i, ROWS_PER_POLL)
                 self.charge(self.squaring * rows / size)
                 with nogil:
-                    kernels().multiply_add(half + i * stride, half, row, rows, size, size + 1, stride)
+                    kernels().multiply_add(
+                        half + i * stride, half, row, rows, size, size + 1, stride
+                    )
             row[size] += half[i * stride + size] if half else 0
             row[size + 1] = total_of(row, size)
             scale(row, size, (1 - row[size]) / row[size + 1] if row[size] < 0.5 else 1)
@@ -245,13 +248,14 @@ def chances(moves, prices, points, str name, double[::1] out, *, double most_wor
         out[i], i = out[i - 1], i + 1
 
     cdef double[::1] later = (points[i:] - ticks).astype(float) if i < count else out[:0]
-    cdef double over = narrow(cursor.now.over), left = narrow(cursor.now.left), past
+    cdef double over = narrow(cursor.now.over), left = narrow(cursor.now.left), past, alive
     cdef double hazard, decay
     cdef Py_ssize_t j
     hazard, decay = cursor.hazard()
     for j in range(len(later)):
         past = decay * (later[j] + (kind != ON))
-        out[i + j] = chance_of(kind, left * exp(past) * hazard, over - left * expm1(past), left * exp(past))
+        alive = left * exp(past)
+        out[i + j] = chance_of(kind, alive * hazard, over - left * expm1(past), alive)
     keep_monotone(kind, &out[0], count)
 
 

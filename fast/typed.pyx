@@ -5,15 +5,21 @@ The float 0.9999 is 1e-17 off, and over 100,000 levels that alone would cost an 
 
 from cpython.array cimport array
 from libc.float cimport DBL_MIN
-from libc.math cimport fabs
+from libc.math cimport fabs, rint
 from libc.stdint cimport int64_t, uint64_t
 
 from .chances cimport excess
-from .wide cimport Pattern, inverse, join, narrow, surplus, times, wide
+from .wide cimport inverse, join, narrow, surplus, times, wide
 
 cdef enum:
     TENS = 330  # either way from 10^0
     REMEMBERED = 64  # chains repeat a few values
+
+
+cdef union Pattern:
+    double value
+    uint64_t bits
+
 
 cdef Wide[2 * TENS + 1] POWERS_OF_TEN
 cdef int power
@@ -49,13 +55,14 @@ cdef Wide shortest_decimal(double value) noexcept:
         scaled = times(exact, POWERS_OF_TEN[TENS + 15 - digits])
     cdef double whole = narrow(scaled)
     cdef double reach = whole / (2 * <double><int64_t>((pattern.bits << 12 >> 12) | 1ULL << 52))
+    cdef double below = reach if pattern.bits << 12 else reach / 2  # floats are closer under 2^k
     cdef int64_t units = <int64_t>scaled.low
     cdef double last = (<int64_t>scaled.high + units) % 100 + (scaled.low - units)
     cdef double miss = last - 100 * (last >= 50)
-    if fabs(miss) >= reach:
-        miss = last - 10 * <int>(last / 10 + 0.5)
-    if fabs(miss) >= reach:
-        miss = last - <int>(last + 0.5)
+    if not -reach < miss < below:
+        miss = last - 10 * rint(last / 10)
+    if not -reach < miss < below:
+        miss = last - rint(last)
     if fabs(miss) < 1e-5:  # the float is that decimal, but for the rounding of a large power
         return exact
     return join(exact.high, exact.low - (exact.high + exact.low) * (miss / whole), exact.scale)

@@ -7,7 +7,7 @@
 # exact with or without a fused multiply-add, and lies in [2^-256, 2^256). Zeroed memory is 0.
 
 from libc.math cimport ldexp, sqrt
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t
 
 
 ctypedef struct Wide:
@@ -15,22 +15,19 @@ ctypedef struct Wide:
     int64_t scale
 
 
-cdef union Pattern:
-    double value
-    uint64_t bits
-
-
-cdef extern from *:
+cdef extern from * nogil:
+    """
+    /* The leading 26 bits. In a vector, as the mask would else need an integer register. */
+    static inline double wide_head(double value) {
+        typedef double Pair __attribute__((vector_size(16)));
+        typedef long long Bits __attribute__((vector_size(16)));
+        return ((Pair)((Bits)(Pair){value, value} & (Bits){-(1LL << 27), -(1LL << 27)}))[0];
+    }
+    """
+    double head "wide_head"(double value) noexcept
     const double WIDE_LEAST "0x1p-256"
     const double WIDE_MOST "0x1p256"
     const double WIDE_STEP "0x1p512"
-
-
-cdef inline double head(double value) noexcept nogil:
-    cdef Pattern pattern
-    pattern.value = value
-    pattern.bits = pattern.bits >> 27 << 27
-    return pattern.value
 
 
 cdef inline Wide rescaled(Wide a) noexcept nogil:
@@ -62,7 +59,10 @@ cdef inline Wide wide(double value) noexcept nogil:
 cdef inline double narrow(Wide a) noexcept nogil:
     if a.scale == 0:
         return a.high + a.low
-    return ldexp(a.high + a.low, 512 * <int>max(min(a.scale, 4), -4))
+    cdef double value = a.high + a.low, factor = WIDE_STEP if a.scale > 0 else 1 / WIDE_STEP
+    for _ in range(min(a.scale if a.scale > 0 else -a.scale, 3)):  # which sets the flags of fenv.h
+        value *= factor
+    return value
 
 
 cdef inline double square_root(Wide a) noexcept nogil:
@@ -96,6 +96,15 @@ cdef inline Wide plus(Wide a, Wide b) noexcept nogil:
         a, b = at_scale(a, scale), at_scale(b, scale)
     cdef double lows = a.low + b.low, high = head((a.high + b.high) + lows)
     return in_range(high, ((max(a.high, b.high) - high) + min(a.high, b.high)) + lows, scale)
+
+
+cdef inline Wide plus_product(Wide a, Wide b, Wide c) noexcept nogil:
+    """a + b c, split into its two parts only once."""
+    if a.scale != b.scale + c.scale:
+        return plus(a, times(b, c))
+    cdef double most = b.high * c.high, lows = a.low + (b.high * c.low + b.low * (c.high + c.low))
+    cdef double high = head((a.high + most) + lows)
+    return in_range(high, ((max(a.high, most) - high) + min(a.high, most)) + lows, a.scale)
 
 
 cdef inline Wide surplus(Wide a, Wide b) noexcept nogil:

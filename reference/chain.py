@@ -142,7 +142,7 @@ def components(moves: Moves) -> Iterator[set[State]]:
             left.append(path.pop()[0])
     for state in filter(unplaced.__contains__, reversed(left)):
         found = {*reachable(state, lambda at: [way for way in sources[at] if way[0] in unplaced])}
-        unplaced -= found
+        unplaced.difference_update(found)
         yield found
 
 
@@ -184,7 +184,9 @@ def finite_chance(moves: Moves, pivots: list[Pivot], steps: bool) -> tuple[Numbe
     """The chance that the total is finite, and the chance that it is not."""
     doomed, times = endless(priced(moves, steps)), spread(pivots, {next(iter(moves)): 1})
     last = [pivot.state for pivot in pivots if not pivot.targets]
-    return sum(times[at] for at in last if at not in doomed), sum(times[at] for at in {*last} & doomed)
+    return sum(times[at] for at in last if at not in doomed), sum(
+        times[at] for at in {*last} & doomed
+    )
 
 
 def to_come(moves: Moves, pivots: list[Pivot], steps: bool) -> Numbers:

@@ -7,12 +7,10 @@ game is one *climb* after another, each from a level to the next.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from decimal import Decimal
-from fractions import Fraction
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
-Number = TypeVar("Number", Fraction, Decimal, float)
+Number = Any  # a fraction, a decimal or a float
 Costs = Sequence[Any]
 
 
@@ -50,13 +48,14 @@ def to_come(
 ) -> list[Any]:
     """The mean cost from each level on."""
     ups, _ = mean_climbs(chances, falls, costs, fail_costs)
-    return [*accumulate(reversed(ups), initial=0)][::-1]  # type: ignore[arg-type]
+    return [*accumulate(reversed(ups), initial=0)][::-1]
 
 
 def mean(
     chances: Sequence[Number], falls: Sequence[int], costs: Costs, fail_costs: Costs, start: int
 ) -> Any:
     """
+    >>> from fractions import Fraction
     >>> mean([Fraction(1, 2), Fraction(1, 4)], [0, 0], [1, 1], [0, 0], 0)
     Fraction(12, 1)
     """
@@ -66,7 +65,7 @@ def mean(
 def variance(
     chances: Sequence[Number], falls: Sequence[int], costs: Costs, fail_costs: Costs, start: int
 ) -> Any:
-    """The number of failures in a climb has variance (1 - p) / p^2, and the ways back add theirs."""
+    """The number of failures in a climb has variance (1 - p) / p^2. Each way back adds its own."""
     _, backs = mean_climbs(chances, falls, costs, fail_costs)
     levels = zip(chances, costs, fail_costs, backs, strict=True)
     own = [(cost + extra + back) ** 2 * (1 - p) / p**2 for p, cost, extra, back in levels]

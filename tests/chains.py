@@ -1,9 +1,19 @@
-"""Chains of known shapes, as SciPy matrices, for the tests and the benchmarks."""
+"""Chains of known shapes, and random ones, for the tests and the benchmarks."""
+
+from fractions import Fraction
 
 import numpy as np
+from hypothesis import strategies as st
 from scipy import sparse
 
-# The Quantitative Verification Benchmark Set's results, by file: an ending's chance, or the mean cost.
+RELEASE = [
+    ("build", "test", 0.9, 2),
+    ("build", "build", 0.1, 2),
+    ("test", "shipped", 0.7, 10),
+    ("test", "build", 0.25, 10),
+    ("test", "dropped", 0.05, 10),
+]
+# The Quantitative Verification Benchmark Set's results: an ending's chance, or the mean cost.
 PUBLISHED = {
     "brp-16-2.csv": ("failed", 0.0004233334437734179),
     "brp-64-5.csv": ("failed", 4.482058790996953e-08),
@@ -48,3 +58,26 @@ def tangle(states, moves, seed=1, ending=0.02):
     targets[0, random.random(states) < ending] = states
     targets[-1] = np.arange(1, states + 1)  # so that there is no trap
     return matrix(targets, random.dirichlet(np.full(moves, 4), states).T)
+
+
+SMALL_COSTS = st.sampled_from([0, 0, 1, 2, 3, Fraction(1, 2)])
+ANY_COSTS = SMALL_COSTS | st.sampled_from([0.1, 1e-9, 12.37, 1e12, Fraction(1, 3), 2.0**0.5])
+EVEN_WEIGHTS = st.integers(1, 9)
+ANY_WEIGHTS = st.integers(0, 9) | st.sampled_from([10**5, 10**17, 10**60, 10**400])
+
+
+@st.composite
+def any_moves(draw, weights=ANY_WEIGHTS, costs=ANY_COSTS, most=8, ends=False):
+    """They may have traps, unless every state has a move to a later one and so `ends`."""
+    size, moves = draw(st.integers(1, most)), []
+    for state in range(size):
+        ways = draw(st.lists(st.tuples(st.integers(0, size + 2), weights, costs), max_size=5))
+        onward = draw(st.integers(state + 1 if ends else 0, size + 2))
+        ways.insert(draw(st.integers(0, len(ways))), (onward, draw(EVEN_WEIGHTS), draw(costs)))
+        total = sum(weight for _, weight, _ in ways)
+        moves += [(state, to, Fraction(weight, total), cost) for to, weight, cost in ways]
+    return moves
+
+
+def solvable_moves(costs=SMALL_COSTS, most=6):
+    return any_moves(EVEN_WEIGHTS, costs, most, ends=True)

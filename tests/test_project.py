@@ -15,6 +15,7 @@ import pytest
 
 import squareone as sq
 from squareone._cli.commands import squareone as group
+from tests.chains import RELEASE
 from tests.support import COMMAND, ROOT, cli, python
 from tools.mutate import faults
 
@@ -33,6 +34,8 @@ JSON_SAMPLES = [
     f"audit '{ROOT}/examples/promo-log.csv'",
     "stock --games 9",
     "coprime 4",
+    "ladder 0.5 --cost 2 --trials 9 --at 2",
+    f"chain '{ROOT}/examples/release.csv' --trials 9 --at 2",
 ]
 
 
@@ -52,7 +55,7 @@ def library_surface():
             errors = [
                 base.__name__ for base in thing.__mro__[1:] if issubclass(base, BaseException)
             ]
-            made_by_users = thing in (sq.Board, sq.Gambler, sq.Promo)
+            made_by_users = thing in (sq.Board, sq.Gambler, sq.Promo, sq.Chain, sq.Ladder)
             yield path + (
                 signature(thing) if made_by_users else f" < {errors[0]}" if errors else ""
             )
@@ -165,7 +168,9 @@ def positional(function):
 
 
 @pytest.mark.programs
-@pytest.mark.parametrize("name", ["board", "gambler", "promo", "patterns", "contest"])
+@pytest.mark.parametrize(
+    "name", ["board", "gambler", "promo", "patterns", "contest", "chain", "ladder"]
+)
 def test_a_game_of_the_spec_needs_only_its_file_and_the_stream(name, tmp_path):
     (tmp_path / "spec").mkdir()
     for file in (f"{name}.py", "stream.py"):
@@ -196,11 +201,13 @@ def test_the_reference_backend_never_loads_the_fast_twin():
             "sweep --stake 1 --goal 2,3 --trials 9",
             "sweep --stake 1 --goal 2,3 --margin 1%",
             "checkerboard 2",
+            "ladder 0.5 0.4 --cost 1,2 --at 3 --trials 9",
+            "chain examples/release.csv --given dropped --trials 9",
         ):
             assert _dispatch([*command.split(), "--backend", "reference"]) == 0
         print("finished")
     """
-    assert python(code).endswith("finished\n")
+    assert python(code, cwd=ROOT).endswith("finished\n")
 
 
 def entered(work):
@@ -246,6 +253,11 @@ def test_the_fast_backend_runs_no_reference_code_and_makes_no_fractions(holder):
                 lengths.rvs(3, **how),
             )
         sq.gambler_odds(5, [25, 30], chances[:2], **how)
+        ladder = sq.Ladder(chances, "down", [1, 2, 3, 4, 5], 2)
+        for chain in (ladder, sq.Chain(RELEASE), sq.Chain(RELEASE).given("dropped")):
+            chain.table(**how), chain.simulate(9, **how), chain.replay(1, **how)
+            chain.steps.std(**how), chain.steps.sf(9, **how), chain.cost.ppf(0.9, **how)
+        ladder.sensitivity(**how)
 
     assert entered(work) == set()
     assert {"fractions.__new__", "squareone.reference.board.play"} < entered(
@@ -259,8 +271,8 @@ def test_only_a_test_of_endings_loads_scipy():
         "audit --wins 1 --games 9"
     ]
     code = f"""if True:
-        import sys, squareone.__main__ as command
-        assert not any(command._dispatch(line.split()) for line in {commands})
+        import shlex, sys, squareone.__main__ as command
+        assert not any(command._dispatch(shlex.split(line)) for line in {commands})
         print("scipy" in sys.modules)
     """
     assert python(code).endswith("False\n")

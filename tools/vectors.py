@@ -15,6 +15,10 @@ GAMBLERS += [(8, 16, "1/2", bets) for bets in (31, 32, 33, 127, 128, 129)]
 GAMBLERS += [(0, 4, "1/2", None), (4, 4, "1/2", None), (2, 4, "0", None), (2, 4, "1", None)]
 GAMBLERS += [(2, 4, "0.5000000001", None)]
 PROMOS = [(9, 3, 1, 3), (4, 3, 1, 3), (5, 2, 0, 2), (20, 6, 2, 4)]
+RELEASE = ["build test 0.9 2", "build build 0.1 2", "test shipped 0.7 10", "test build 0.25 10"]
+CHAINS = [[*RELEASE, "test dropped 0.05 10"], ["a b 1 0", "b a 1/3 0.1", "b c 0 1", "b d 2/3 0.25"]]
+CHAINS += [[f"wheel {to} 1/7 {cost}" for cost, to in enumerate(["wheel", *"abc", "wheel", *"ad"])]]
+CHAINS += [[f"a {to} 0.333333333 1" for to in "abc"]]
 RUNS = [(1, 0, 1000), (0, 0, 1), (2**64 - 1, 2**32 - 8, 17), (2**32 + 5, 2**64 - 3, 3)]
 
 
@@ -61,6 +65,17 @@ def promo(*deck: int) -> dict[str, object]:
     }
 
 
+def chain(lines: list[str]) -> dict[str, object]:
+    game = sq.Chain(moves := [line.split() for line in lines])
+    return {
+        "moves": moves,
+        "endings": {name: str(chance) for name, chance in game.endings(exact=True).items()},
+        "expected_steps": str(game.steps.mean(exact=True)),
+        "expected_cost": str(game.cost.mean(exact=True)),
+        "runs": runs(game, "endings", "total_steps", "total_cost"),
+    }
+
+
 def block(seed: int, trial: int, number: int) -> dict[str, object]:
     words = [f"{word:08x}" for word in stream.block(seed, trial, number)]
     return {"seed": str(seed), "trial": str(trial), "block": str(number), "words": words}
@@ -74,6 +89,7 @@ def vectors() -> str:
         "boards": [*map(board, BOARDS)],
         "gamblers": [gambler(*rules) for rules in GAMBLERS],
         "promos": [promo(*deck) for deck in PROMOS],
+        "chains": [*map(chain, CHAINS)],
     }
     parts = [f'"format_version": 1,\n"stream_version": {stream.VERSION}']
     for name, entries in sections.items():

@@ -62,7 +62,8 @@ static size_t chain_solo(const Game *game, const uint32_t *words, uint64_t done,
     uint64_t score = now->score;
     for (; at < end && entry[NEXT_NODE] - NODE < playing; at++) {
         do {
-            const size_t way = (entry[FIRST_HIGHEST] < words[at]) + (entry[SECOND_HIGHEST] < words[at]);
+            const uint32_t word = words[at];
+            const size_t way = (entry[FIRST_HIGHEST] < word) + (entry[SECOND_HIGHEST] < word);
             entry = nodes + entry[NEXT_NODE] + way * ENTRY;
         } while (entry[NEXT_NODE] > last_state);
         score += entry[MOVE_COST];

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ._errors import escape
 from ._format import brief, format_exactly
 
 Row = Mapping[str, Any]
@@ -18,7 +19,7 @@ def format_cell(value: object, digits: int = 10) -> str:
         return "-" if value is None else str(value)
     if isinstance(value, float):
         return f"{value:.{max(digits, len(f'{value:.0f}')) if value < 1e15 else digits}g}"
-    return format_exactly(value) if isinstance(value, int | Fraction) else str(value)
+    return format_exactly(value) if isinstance(value, int | Fraction) else escape(str(value))
 
 
 def format_table(rows: Sequence[Row], digits: int = 10) -> str:
@@ -27,7 +28,7 @@ def format_table(rows: Sequence[Row], digits: int = 10) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     if max(widths) > WIDEST_CELL:  # too wide to align to
         widths = [0] * len(widths)
-    sides = [str.ljust if name == "quantity" else str.rjust for name in rows[0]]
+    sides = [str.ljust if name in ("quantity", "state", "case") else str.rjust for name in rows[0]]
     aligned = (zip(sides, line, widths, strict=True) for line in lines)
     return "\n".join("  ".join(side(cell, width) for side, cell, width in line) for line in aligned)
 
@@ -45,7 +46,7 @@ def html_indices(count: int) -> list[int]:
 
 def html_table(title: str, rows: Sequence[Row], digits: int = 6, note: str = "") -> str:
     """A small one, with all text escaped."""
-    from html import escape
+    from html import escape  # which is not the terminal's
 
     def line(tag: str, values: Any) -> str:
         cells = (

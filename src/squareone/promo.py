@@ -133,7 +133,7 @@ class Promo(RuledGame[PromoRun]):
         return self._replay(seed, trial, backend)
 
     def chain(self) -> Chain:
-        """The same game, with the endings "win" and "lose". A state is (cards turned, prizes found)."""
+        """The same game, ending in "win" or "lose". A state is (cards turned, prizes found)."""
         cells, prizes, red_cards, need = self._rules
 
         def rule(now: Any) -> list[tuple[object, Fraction]]:

@@ -1,34 +1,20 @@
 """`squareone board`."""
 
-import re
 from typing import Any
 
 import click
 
-from .._errors import LimitError
 from .._format import format_count, plain_chance
-from .._inputs.lists import read_values
-from .._inputs.numbers import check_chance, close_up, read_integer
+from .._inputs.lists import read_repeated, read_values
+from .._inputs.numbers import check_chance
 from .._limits import MAX_SQUARES
 from ..board import Board
-from ..reference.contest import split
 from .options import INTEGER, Options, option, with_options
 from .output import plot_at_the_end, print_table
 from .running import check_run, simulate_to_plot
 from .summary import summarise, unless_too_much
 
 LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
-
-
-def parse_board(arguments: tuple[str, ...]) -> Board:
-    probabilities: list[str] = []
-    for word in split(close_up(" ".join(arguments)).replace("\n", " ")):
-        match = re.fullmatch(r"(.*[^*])[x*]([0-9]{1,30}(?:[e^][0-9]{1,2})?)", word)
-        value, times = (match[1], read_integer("a count", match[2])) if match else (word, 1)
-        if len(probabilities) + times >= MAX_SQUARES:
-            raise LimitError(f"a board may have at most {MAX_SQUARES:,} squares")
-        probabilities += [value] * times
-    return Board(probabilities)
 
 
 @click.command()
@@ -48,7 +34,8 @@ def board(
 
     Each P is the chance of moving on from one square, and 0.99x999 means 0.99, 999 times.
     """
-    game = parse_board(probabilities)
+    too_many = f"a board may have at most {MAX_SQUARES:,} squares"
+    game = Board(read_repeated(probabilities, MAX_SQUARES - 1, too_many))
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
     levels = read_values("--quantiles", quantiles or LEVELS, chances=True)
     by_turn = game.table(read_values("--at", at), **how) if at else []

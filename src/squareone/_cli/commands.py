@@ -10,7 +10,7 @@ from .._backends import load
 from .._errors import InputError, escape, format_value
 from .._inputs.threads import thread_count
 from ..reference import stream
-from . import audit, board, check, gambler, patterns, promo, stock, sweep
+from . import audit, board, chain, check, gambler, ladder, patterns, promo, stock, sweep
 from .options import Options, with_options
 from .output import print_data, warnings_on_stderr
 from .solve import print_answers
@@ -51,6 +51,8 @@ def info(options: Options) -> None:
 @click.group(
     commands=[
         solve,
+        ladder.ladder,
+        chain.chain,
         board.board,
         gambler.gambler,
         sweep.sweep,

@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import math
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -34,6 +35,7 @@ class Formats(Protocol):
 
 # A larger integer would be rounded by the many JSON readers that have only floats.
 MAX_JSON_INTEGER = 2**53
+FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 
 
 def for_json(value: object) -> object:
@@ -44,7 +46,18 @@ def for_json(value: object) -> object:
         return [for_json(item) for item in value]
     if isinstance(value, Fraction) or (isinstance(value, int) and abs(value) > MAX_JSON_INTEGER):
         return format_exactly(value)
-    return "Infinity" if value == math.inf else value
+    return (
+        {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value, value)
+        if isinstance(value, float)
+        else value
+    )
+
+
+def for_spreadsheet(value: object) -> object:
+    """Text that would be taken for a formula gets an apostrophe, which marks it as text."""
+    if isinstance(value, str) and FORMULA.match(value):
+        return f"'{value}"
+    return for_json(value)
 
 
 def print_csv(rows: Iterable[Row]) -> None:
@@ -52,7 +65,7 @@ def print_csv(rows: Iterable[Row]) -> None:
     for number, row in enumerate(rows):
         if number == 0:
             writer.writerow(row)
-        writer.writerow(map(for_json, row.values()))
+        writer.writerow(map(for_spreadsheet, row.values()))
 
 
 def print_data(options: Formats, data: Row, rows: Iterable[Row]) -> bool:

@@ -1,7 +1,7 @@
-"""The report that the three games share: each exact value beside its estimate."""
+"""The report that the games share: each exact value beside its estimate."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .._display import Row, format_cell
 from .._errors import LimitError
@@ -13,6 +13,14 @@ from .options import Options
 from .output import print_data, print_paragraph, print_table, warn
 
 T = TypeVar("T")
+
+
+class Figure(NamedTuple):
+    """A row of the report whose name has a user's text in it."""
+
+    quantity: str
+    exact: object
+    estimate: Estimate | None
 
 
 def unless_too_much(compute: Callable[[], T], essential: bool) -> T | None:
@@ -40,16 +48,18 @@ def summarise(
     tables: Mapping[str, Sequence[Row]],
     chosen: Sequence[Row] | None,
     opening: str,
+    more: Sequence[Figure] = (),
 ) -> bool:
     """Prints the report, and says whether that was as text for people.
 
     `counts` names attributes of the run, and `estimators` its method for each exact value.
     `tables` are added to JSON. `chosen` is the table for CSV, by default the summary.
+    `more` rows go above the others, but not into JSON.
     """
     data: dict[str, object] = {"game": game, "exact": exact, **tables}
-    rows: list[dict[str, Any]] = [{"quantity": name, "exact": exact[name]} for name in exact]
+    estimates: dict[str, Estimate | None] = {}
     if run:
-        estimates: dict[str, Estimate | None] = {
+        estimates = {
             name: getattr(run, method)(options.confidence) for name, method in estimators.items()
         }
         facts = "seed", "first_trial", "trials", *counts, "shortest", "longest"
@@ -58,16 +68,21 @@ def summarise(
             "confidence": confidence_level(options),
             "estimates": {name: value and value._asdict() for name, value in estimates.items()},
         }
-        for row in rows:
-            estimate = estimates.get(row["quantity"]) or (None, None, None)
-            row.update(zip(("estimate", "low", "high"), estimate, strict=True))
+    rows: list[dict[str, Any]] = []
+    for figure in (*more, *(Figure(name, exact[name], estimates.get(name)) for name in exact)):
+        rows.append({"quantity": figure.quantity, "exact": figure.exact})
+        if run:
+            rows[-1].update(
+                zip(("estimate", "low", "high"), figure.estimate or [None] * 3, strict=True)
+            )
     source = {name: getattr(run, name) for name in ("trials", "seed", "first_trial") if run}
     if print_data(options, data, chosen or [row | source for row in rows]):
         return False
 
     print(opening)
-    for row in rows:
+    for row in rows[len(more) :]:
         row["quantity"] = row["quantity"].replace("_", " ")
+    for row in rows:
         if run:
             value, low, high = (row.pop(name) for name in ("estimate", "low", "high"))
             digits = digits_for(low or 0, high or 0, 6)

@@ -190,7 +190,7 @@ class Distribution:
             found[is_last] = supplied.last
         found = _spaced(found, supplied.spacing, how)
         if found.dtype == object and shape and how != "exact":  # as SciPy's arrays are
-            found = found.astype(np.int64 if found.max() < 2**63 else np.float64)
+            found = found.astype(np.int64 if found.max(initial=0) < 2**63 else np.float64)
         return shaped(found, shape)
 
 

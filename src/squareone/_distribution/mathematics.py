@@ -39,6 +39,10 @@ class Mathematics(ABC):
         """If so, the mean and the variance are not asked for."""
         return self.first == self.last
 
+    def finite_chance(self) -> float:
+        """That the count stops at all."""
+        return 1
+
     def support(self) -> tuple[Any, Any]:
         return self.first, self.last
 

@@ -66,7 +66,7 @@ def read_points(name: str, given: object, last: float, spacing: int | Fraction =
 
 
 def in_units(name: str, values: Any, spacing: int | Fraction) -> Any:
-    """The float that is nearest to a multiple counts as that multiple, as a quantile is such a one."""
+    """The float nearest to a multiple counts as that multiple, since a quantile is such a one."""
     import numpy as np
 
     top, bottom = spacing.as_integer_ratio()
@@ -85,7 +85,9 @@ def in_units(name: str, values: Any, spacing: int | Fraction) -> Any:
         number = read_point(name, value, math.inf)
         count = number if number in (-1, math.inf) else Fraction(number) / spacing
         is_float = isinstance(value, float) and 0 < count < math.inf
-        counts.append(round(count) if is_float and float(round(count) * spacing) == value else count)
+        counts.append(
+            round(count) if is_float and float(round(count) * spacing) == value else count
+        )
     return counts
 
 

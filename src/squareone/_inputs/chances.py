@@ -35,12 +35,12 @@ class Chances(Sequence[Fraction]):
         """Those at a NumPy array of indices."""
         import numpy as np
 
-        floats, others = np.frombuffer(self.floats)[indices], {}
+        floats, others = np.frombuffer(self.floats).take(indices), {}
         if self.others:
             places = np.flatnonzero(np.isin(indices, [*self.others]))
             chosen = map(self.others.__getitem__, indices[places].tolist())
             others = dict(zip(places.tolist(), chosen, strict=True))
-        return Chances(array("d", floats.tobytes()), others, float(floats.min(initial=1)))
+        return Chances(doubles(floats), others, float(floats.min(initial=1)))
 
     def texts(self) -> list[str]:
         """As `format_chance` gives them."""
@@ -115,6 +115,14 @@ def read_one_by_one(
     return Chances(floats, others, min(floats, default=1.0))
 
 
+def doubles(values: Any) -> "array[float]":
+    """Of a flat NumPy array of them. A large one is copied only once."""
+    copy = array("d")
+    is_large = len(values) > 1000 and values.flags.c_contiguous
+    copy.frombytes(values.data.cast("B") if is_large else values.tobytes())
+    return copy
+
+
 def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
     """With the least and the most of them, if they are plain numbers from 0 up to 2^53."""
     if hasattr(values, "dtype"):
@@ -125,7 +133,7 @@ def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
         least, most = wide.item(wide.argmin()), wide.item(wide.argmax())
         if not 0 <= least <= most < 2**53:
             return None
-        return array("d", (wide if least else abs(wide)).tobytes()), least, most
+        return doubles(wide if least else abs(wide)), least, most
     if not {*map(type, values)} <= {float, int} or not (least := min(values)) >= 0:
         return None
     if not (most := max(values)) < 2**53 or math.isnan(sum(values)):

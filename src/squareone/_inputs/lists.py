@@ -4,30 +4,64 @@ Where text has two readings, the documented one holds, and a warning names both.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 from .._errors import InputError, LimitError, escape, format_value, warn_of_input
 from .._format import format_chance
 from .._limits import MAX_LIST_VALUES
+from ..reference.contest import split
 from .containers import as_list, check_count, flatten, single
-from .numbers import POINT_FOR_THOUSANDS, THOUSANDS, close_up, exact_value, without_dollars
+from .numbers import (
+    POINT_FOR_THOUSANDS,
+    THOUSANDS,
+    close_up,
+    exact_value,
+    read_integer,
+    without_dollars,
+)
 
 RANGE = re.compile(r"([^:]+?)(?:(\.\.|:)([^:]+)(?::([x*]?)([^:]+))?)?")
 Value = int | Fraction | None
 
 
-def read_values(name: str, values: object, *, chances: bool = False) -> list[Any]:
-    """The values in a collection, in a list written as text, or in one value alone."""
+def read_values(
+    name: str, values: object, *, chances: bool = False, repeats: bool = False
+) -> list[Any]:
+    """The values in a collection, in a list written as text, or in one value alone.
+
+    With `repeats`, 5x3 is 5, three times.
+    """
     if isinstance(text := single(name, values), str):
         runs = re.findall(r"[^;\s]+", close_up(without_dollars(name, text)))
         parts = (part for run in runs for part in split_at_commas(name, run, chances))
+        if repeats:
+            parts = (text for part in parts for text in repeat(*times_of(part, ":" not in part)))
         values = (value for part in parts for value in expand(name, part, chances))
     found = as_list(flatten(name, values, MAX_LIST_VALUES)[0])
     if not found:
         raise InputError(f"{name} is empty, but it needs at least one value")
     return found
+
+
+def read_repeated(arguments: Iterable[str], most: int, too_many: str) -> list[str]:
+    """The chances of a command line, as text. 0.99x999 is 0.99, 999 times."""
+    found: list[str] = []
+    for word in split(close_up(" ".join(arguments)).replace("\n", " ")):
+        value, times = times_of(word)
+        if len(found) + times > most:
+            raise LimitError(too_many)
+        found += [value] * times
+    return found
+
+
+def times_of(word: str, may_repeat: bool = True) -> tuple[str, int]:
+    match = re.fullmatch(r"(.*[^*])[x*]([0-9]{1,30}(?:[e^][0-9]{1,2})?)", word)
+    if not (match and may_repeat):
+        return word, 1
+    return match[1], min(read_integer("a count", match[2]), 2**62)
 
 
 def split_at_commas(name: str, run: str, chances: bool) -> list[str]:

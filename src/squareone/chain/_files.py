@@ -78,11 +78,13 @@ def of_file(file: Any, start: State | None) -> Table:
         move = next(move for move, text in enumerate(columns[COST]) if text in unclear)
         raise InputError(
             f"{place(move)}: the cost is {columns[COST][move]}, where the mark could be between "
-            "thousands or before decimals; write it with no mark, or with another number of decimals"
+            "thousands or before decimals; write it with no mark, or with more decimals"
         )
     numbers = [*map(read.get, columns[CHANCE])], [*map(prices.get, columns[COST])]
     table = of_columns(
-        [columns[FROM], columns[TO], numbers[0], None if costs == {"1"} else numbers[1]], start, place
+        [columns[FROM], columns[TO], numbers[0], None if costs == {"1"} else numbers[1]],
+        start,
+        place,
     )
     _warn_of_near_names(table, columns[TO], place)
     return table
@@ -117,7 +119,7 @@ def _warn_of_unread_costs(block: Block) -> None:
         )
 
 
-def _warn_of_near_names(table: Table, targets: list[str], place: Any) -> None:
+def _warn_of_near_names(table: Table, targets: list[Any], place: Any) -> None:
     """A state that is spelled in two ways makes an ending that nobody meant."""
 
     def plain(name: Any) -> object:
@@ -125,7 +127,9 @@ def _warn_of_near_names(table: Table, targets: list[str], place: Any) -> None:
         return Decimal(number) if SHORT_DECIMAL.fullmatch(number) else "".join(name.lower().split())
 
     has_moves = (table.first[1:] > table.first[:-1]).tolist()
-    endings = {plain(name): name for name, has in zip(table.names, has_moves, strict=True) if not has}
+    endings = {
+        plain(name): name for name, has in zip(table.names, has_moves, strict=True) if not has
+    }
     for name in table.names:
         if (ending := endings.get(plain(name), name)) != name:
             warn_of_input(

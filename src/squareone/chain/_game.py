@@ -248,6 +248,12 @@ class Chain(Game[ChainRun]):
     def _finite_chance(self, steps: bool, how: str) -> Any:
         return self._solver(how).ask("finite_chance", steps)
 
+    def _trap(self, how: str) -> list[State]:
+        """The states from which play never gets out."""
+        return [
+            self._table.names[at] for at in sorted(self._solver(how).ask("traps", pivots=False))
+        ]
+
     def _support(self, steps: bool, how: str) -> Any:
         if (key := (how, steps)) not in self._solvers:
             self._solvers[key] = self._solver(how).ask("support", steps, pivots=False)

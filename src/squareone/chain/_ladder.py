@@ -261,9 +261,8 @@ def _each(costs: Any, levels: int) -> Any:
 
 
 def _sum_as_typed(cost: float | Fraction, extra: float | Fraction) -> float | Fraction:
-    if isinstance(cost, float) and isinstance(extra, float) and cost % 1 == extra % 1 == 0:
-        if cost + extra < 2**53:
-            return cost + extra
+    if cost % 1 == extra % 1 == 0 and cost + extra < 2**53:
+        return cost + extra
     return sum(Fraction(repr(x)) if isinstance(x, float) else x for x in (cost, extra))
 
 

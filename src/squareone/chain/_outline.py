@@ -12,11 +12,11 @@ from ._table import Table
 
 
 def flood(size: int, sources: Any, targets: Any, start: int) -> Any:
-    """Whether each state can be reached along some moves, which are in the order of their sources."""
+    """Whether each state can be reached along some moves, given in the order of their sources."""
     import numpy as np
 
-    first = memoryview(np.searchsorted(sources, np.arange(size + 1)))
-    onward, seen, found = memoryview(np.ascontiguousarray(targets)), bytearray(size), [start]
+    first = np.searchsorted(sources, np.arange(size + 1)).data
+    onward, seen, found = np.ascontiguousarray(targets).data, bytearray(size), [start]
     seen[start] = True
     for state in found:
         for target in onward[first[state] : first[state + 1]]:

@@ -41,8 +41,9 @@ def prepare(solver: Callable[[str], Any], outline: Outline, backend: str) -> tup
         stuck = {state for state in moves if not moves[state]}
     if trapped := resolved.ask("traps", pivots=False) | stuck - {*endings}:
         raise InputError(
-            f"this chain cannot be simulated: every way from state {format_state(names[min(trapped)])} "
-            "to an ending has a move that never comes up, as the stream resolves chances to 2^-32"
+            "this chain cannot be simulated: every way from state "
+            f"{format_state(names[min(trapped)])} to an ending has a move that never comes up, as "
+            "the stream resolves chances to 2^-32"
         )
     try:
         steps = float(resolved.ask("mean", True))
@@ -137,16 +138,20 @@ class FastPlayer:
             totals = Totals._make(walk.tally(seed, trials, heartbeat, ending, length, scores))
             if totals.longest << bits >= 2**63:
                 bits = 63 - totals.longest.bit_length()
-                return self.by_digits(self.walks_for(bits)[0], bits, seed, trials, heartbeat, columns)
+                return self.by_digits(
+                    self.walks_for(bits)[0], bits, seed, trials, heartbeat, columns
+                )
         if "score" in columns:
-            exact = sum(scores.astype(object) << bits * i for i, scores in enumerate(digits))
+            exact: Any = sum(scores.astype(object) << bits * i for i, scores in enumerate(digits))
             if columns["score"].dtype.kind == "i" and exact.max() >= 2**63:
                 raise LimitError("a game's cost is too large to keep; simulate without per_game")
             columns["score"][:] = exact
         ones, pairs = np.ones(count, np.int64), combinations_with_replacement(range(len(walks)), 2)
         return totals._replace(
             score=sum(dot(scores, ones) << bits * i for i, scores in enumerate(digits)),
-            score_squares=sum(dot(digits[i], digits[j]) << bits * (i + j) + (i < j) for i, j in pairs),
+            score_squares=sum(
+                dot(digits[i], digits[j]) << bits * (i + j) + (i < j) for i, j in pairs
+            ),
         )
 
     def replay(self, seed: int, trial: int, most: int) -> tuple[Any, ...]:

@@ -1,6 +1,7 @@
 """A run of a chain."""
 
 import math
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .. import _statistics
@@ -40,19 +41,22 @@ class ChainRun(Run[Any]):
         """Each game's ending, as an array of objects. Needs `simulate(..., per_game=True)`."""
         import numpy as np
 
-        return np.fromiter(self.endings, object)[self._per_game("ending")]
+        return np.fromiter(self.endings, object).take(self._per_game("ending"))
 
     @property
     def costs(self) -> "NDArray[Any]":
         """Each game's cost. Needs `simulate(..., per_game=True)`."""
         prices = self.game._outline.prices
-        units = self._per_game("length" if prices.alike else "score")
-        top, bottom = prices.unit.as_integer_ratio()
-        if bottom == 1 and units.dtype.kind == "i" and int(units.max()) * top < 2**63:
-            return units * top if top < 2**63 else units * 0
-        if max(top, bottom) < 2**53:  # one rounding, so that 3 times 0.1 is 0.3
-            return units * float(top) / bottom
-        return units * _to_float(prices.unit)
+        units: NDArray[Any] = self._per_game("length" if prices.alike else "score")
+        top, bottom = Fraction(prices.unit).as_integer_ratio()
+        costs: NDArray[Any]
+        if bottom == 1 and units.dtype.kind == "i" and max(int(units.max()), 1) * top < 2**63:
+            costs = units * top
+        elif max(top, bottom) < 2**53:  # one rounding, so that 3 times 0.1 is 0.3
+            costs = units * float(top) / bottom
+        else:
+            costs = units * _to_float(prices.unit)
+        return costs
 
     def ending_chance(self, ending: State, confidence: Chance = 0.95) -> Estimate:
         return self._share(find_state("ending", ending, self.endings, "ending"), confidence)
@@ -78,7 +82,11 @@ class ChainRun(Run[Any]):
 
     def _support(self, steps: bool) -> tuple[float, float]:
         """By a twin that is at work already."""
-        how = "exact" if "exact" in self.game._solvers and "fast" not in self.game._solvers else "fast"
+        how = (
+            "exact"
+            if "exact" in self.game._solvers and "fast" not in self.game._solvers
+            else "fast"
+        )
         least, most, _ = self.game._support(steps, how)
         return _to_float(least), _to_float(most)
 

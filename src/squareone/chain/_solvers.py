@@ -124,7 +124,9 @@ class ReferenceSolver(Solver):
             for part in reversed([*reference.components(self.moves)]):
                 moves = [move for state in part for move in self.moves[state]]
                 own = sum(max((_bits(p) for _, p, _ in self.moves[at]), default=0) for at in part)
-                bits |= dict.fromkeys(part, own + max((bits.get(to, 0) for to, *_ in moves), default=0))
+                bits |= dict.fromkeys(
+                    part, own + max((bits.get(to, 0) for to, *_ in moves), default=0)
+                )
             for state, sources, targets, _ in pivots:
                 work += (len(sources) + len(targets)) * self.product_cost(bits[state]) // 4
             check_work(*_refusal(self.how, work))

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from .._errors import InputError, LimitError, format_value
 from .._inputs.chances import read_amounts
 from .._inputs.containers import as_array, as_list, check_count, flatten, single, unpack
-from .._inputs.numbers import check_integer
+from .._inputs.numbers import check_integer, exact_value
 from .._inputs.tables import as_name
 from .._limits import MAX_MOVES, MAX_STATE_BYTES
 from ._table import State, Table, format_state
@@ -25,9 +26,7 @@ COLUMNS = {
 SHAPES = "(from, to, chance) or (from, to, chance, cost)"
 
 
-def of_columns(
-    columns: Sequence[Any], start: State | None, place: Callable[[int], str]
-) -> Table:
+def of_columns(columns: Sequence[Any], start: State | None, place: Callable[[int], str]) -> Table:
     """From the froms, the tos, the chances, and the costs or None. `place` names a move."""
     import numpy as np
 
@@ -176,7 +175,7 @@ def of_matrix(matrix: Any, start: int, cost: object) -> Table:
             dense[:] = as_list(flat)
             dense = dense.reshape(shape)
         size, given = _check_square(dense.shape), dense != 0
-        check_count("matrix", np.count_nonzero(given), MAX_MOVES)
+        check_count("matrix", int(np.count_nonzero(given)), MAX_MOVES)
         first, targets = np.append(0, given.sum(axis=1).cumsum()), given.nonzero()[1]
         values = dense[given]
     first, targets = first.astype(np.int32), targets.astype(np.int32)
@@ -196,8 +195,9 @@ def of_matrix(matrix: Any, start: int, cost: object) -> Table:
             )
         states = np.arange(size) if shape else np.zeros(size, np.intp)
         costs = read_amounts(lambda state: f"cost[{state}]" if shape else "cost", given)
-        costs = costs.take(np.repeat(states, np.diff(first)))
-    return Table(range(size), start, first, targets, chances, costs).check_sums()
+        costs = costs.take(states.repeat(first[1:] - first[:-1]))
+    table = Table(range(size), start, first, targets, chances, costs)
+    return table.check_sums(sums=rows @ np.ones(size) if hasattr(matrix, "tocsr") else None)
 
 
 def _check_square(shape: tuple[int, ...]) -> int:
@@ -237,7 +237,7 @@ def of_rule(start: State, rule: Callable[[Any], Any], max_states: int) -> Table:
             except (TypeError, ValueError):
                 raise _bad_move(state, move) from None
             if target is None:
-                if chance == 0:
+                if chance == 0 if type(chance) is float else _is_zero(chance):
                     target = len(first) - 1
                 else:
                     target = number[to] = len(names)
@@ -260,6 +260,12 @@ def of_rule(start: State, rule: Callable[[Any], Any], max_states: int) -> Table:
     prices = paid and read_amounts(lambda move: f"{place(move)} gives a cost that", paid)
     table = Table(names, 0, offsets, np.array(targets, np.int32), amounts, prices or None)
     return table.check_sums()
+
+
+def _is_zero(chance: object) -> bool:
+    with suppress(InputError):  # which is raised later, with its place
+        return (chance if isinstance(chance, int | Fraction) else exact_value("", chance)) == 0
+    return True
 
 
 def _listed(state: State, moves: Any) -> Any:
@@ -292,5 +298,6 @@ def _endless(names: list[State], too_many: bool, too_large: bool) -> LimitError:
     return LimitError(
         f"the rule gives {f'over {len(names) - 1:,} states' if too_many else limit}, and may never "
         f"stop: it has got to {format_state(names[-1])}. Bound what a state counts"
-        + ", or raise max_states" * too_many
+        + ", or raise max_states"
+        * too_many
     )

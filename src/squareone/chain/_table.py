@@ -12,7 +12,7 @@ from .._format import format_chance
 from .._inputs.chances import Chances
 
 State = Hashable
-TOLERANCE = 1e-9  # of a state's sum
+TOLERANCE = 1.000001e-9  # of a state's sum, with room for the rounding of 3 x 0.333333333
 FORMAT = 1  # of a pickle
 
 
@@ -39,19 +39,16 @@ class Table:
     costs: Chances | None
     paired: bool = False
 
-    def check_sums(self, place: Callable[[int], str] = lambda _: "") -> Self:
-        """`place` says where a move was given."""
+    def check_sums(self, place: Callable[[int], str] = lambda _: "", sums: Any = None) -> Self:
+        """`place` says where a move was given. `sums` has each state's, if they are at hand."""
         import numpy as np
 
-        starts = self.first[:-1][self.first[:-1] < self.first[1:]]
-        if not len(starts):
-            return self
         floats = np.frombuffer(self.chances.floats)
-        sums = np.add.reduceat(floats, starts)
-        with np.errstate(all="ignore"):
-            doubtful = np.flatnonzero((np.abs(sums - 1) > TOLERANCE * (1 + 1e-6)) & (sums > 0))
-        for move in starts[doubtful[:1]].tolist():
-            state = int(np.searchsorted(self.first, move, "right")) - 1
+        if sums is None:
+            sums = np.bincount(self.sources, floats)
+        wrong = (sums > 1 + TOLERANCE) | (sums < 1 - TOLERANCE) & (sums > 0)
+        for state in wrong.nonzero()[0][:1].tolist():
+            move = int(self.first[state])
             end = int(self.first[state + 1])
             total = math.fsum(floats[move:end].tolist())
             hint = "; is a move missing?" if total < 1 else "; is a move given twice?"
@@ -93,7 +90,9 @@ class Table:
         else:
             chances = [self.chances[move] for move in moves]
         costs = [1 if self.costs is None else self.costs[move] for move in moves]
-        return list(zip(self.targets[moves.start : moves.stop].tolist(), chances, costs, strict=True))
+        return list(
+            zip(self.targets[moves.start : moves.stop].tolist(), chances, costs, strict=True)
+        )
 
     def stored(self) -> dict[str, Any]:
         """Plain values that are the same on any machine."""

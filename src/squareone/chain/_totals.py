@@ -48,6 +48,9 @@ class Total(Mathematics):
     def standard_deviation(self, how: str) -> float:
         return float(self.chain._standard_deviation(self.steps, how))
 
+    def finite_chance(self) -> float:
+        return float(self.chain._finite_chance(self.steps, self.how)[0]) if self.ends[2] else 1
+
     def support(self) -> tuple[Any, Any]:
         least, most, endless = self.chain._support(self.steps, self.how)
         whole = self.steps or isinstance(self.chain._outline.prices.unit, int)
@@ -118,7 +121,7 @@ class Total(Mathematics):
         return found
 
     def within_reach(self, levels: Chances, upper: bool, found: Any) -> Any:
-        """Answers for the levels that take all the games that end, or more, and lists the others."""
+        """Answers for the levels that take all the games that end, or more. Lists the others."""
         import numpy as np
 
         over, endless = map(Fraction, self.chain._finite_chance(self.steps, self.how))
@@ -169,7 +172,9 @@ class Total(Mathematics):
         return np.array([found.get(level, 1) - 1 for level in lower], np.int64)
 
     def fast(self, question: str, *arguments: Any, **settings: Any) -> Any:
-        prices = None if self.steps or self.chain._outline.prices.alike else self.chain._outline.prices
+        prices = (
+            None if self.steps or self.chain._outline.prices.alike else self.chain._outline.prices
+        )
         what = f"the distribution of the {'steps' if self.steps else 'cost'}"
         with refusing(what, MAX_TICK_STEPS, f"ask for earlier points, or {self.way_out}"):
             return getattr(load("fast", "ticks"), question)(
@@ -201,7 +206,9 @@ class Total(Mathematics):
         solver: ReferenceSolver = self.chain._solver(self.how)
 
         def units(cost: Any) -> int:
-            return 1 if self.steps else self.chain._outline.prices.multiple(*cost.as_integer_ratio())
+            return (
+                1 if self.steps else self.chain._outline.prices.multiple(*cost.as_integer_ratio())
+            )
 
         def by_cost() -> Iterator[Any]:
             moves = {

@@ -66,7 +66,9 @@ def legend_on_top(ax: Axes, columns: int, *entries: Any, **style: Any) -> None:
     count = len(entries[0] if entries else ax.get_legend_handles_labels()[0])
     rows, (low, high) = -(-count // columns), ax.get_ylim()
     ax.set_ylim(low, high + 0.09 * rows * (high - low))
-    ax.legend(*entries, ncols=columns, loc="upper center", frameon=False, **style)
+    legend = ax.legend(*entries, ncols=columns, loc="upper center", frameon=False, **style)
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # it may have a state's name in it
 
 
 def thinned(count: int, most: int = MOST_POINTS) -> list[int]:

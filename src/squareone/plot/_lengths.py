@@ -1,7 +1,8 @@
-"""The picture of a distribution: how long a game takes."""
+"""The picture of a distribution: how long a game takes, or what it costs."""
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import cycle
 from typing import Any
 from weakref import WeakKeyDictionary, ref
@@ -10,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._distribution import Distribution
-from .._errors import InputError, format_value
+from .._errors import InputError, LimitError, format_value
 from .._format import format_count, format_percent
 from .._run.result import Run
 from ..board import Board, BoardRun
@@ -27,17 +28,55 @@ LONGEST_PERIOD = 12  # that is looked for
 DRAWN: WeakKeyDictionary[Axes, list[tuple[Distribution, list[Any]]]] = WeakKeyDictionary()
 
 
-@canvas.quietly
-def distribution(d: Distribution, cumulative: bool = False, *, ax: Axes | None = None) -> Axes:
-    """The chance of each length of a game, with the median and the 90% and 99% marks.
+class Counts:
+    """A distribution in its own units, which are whole: one step, or the unit of some costs."""
 
-    With `cumulative=True` it is the chance that the game is over by then.
+    def __init__(self, d: Distribution) -> None:
+        supplied = d._mathematics("fast")
+        self.d, self.spacing, self.last = d, supplied.spacing, supplied.last
+        self.finite = supplied.finite_chance()
+        if not self.finite > 1e-280:
+            raise LimitError(f"the {d.unit} of {d.game} never stop growing, so there is no picture")
+
+    def quantiles(self, levels: Sequence[float]) -> list[int]:
+        return [round(Fraction(k) / self.spacing) for k in self.d._quantiles(levels).tolist()]
+
+    def cdf(self, counts: Sequence[int]) -> Any:
+        return self.d.cdf([count * self.spacing for count in counts])
+
+    def pmf(self, counts: Sequence[int]) -> Any:
+        return self.d.pmf([count * self.spacing for count in counts])
+
+    def places(self, counts: Sequence[float]) -> Any:
+        return np.array([*map(float, counts)]) * float(self.spacing)
+
+    def words(self, count: int) -> str:
+        total = count * self.spacing
+        if self.d.unit != "cost":
+            return format_amount(int(total), self.d.unit)
+        return format_number(float(total)) if total % 1 == 0 else f"{float(total):,.10g}"
+
+
+@canvas.quietly
+def distribution(
+    d: Distribution,
+    cumulative: bool = False,
+    *,
+    run: Run[Any] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The chance of each length or cost of a game, with the median and the 90% and 99% marks.
+
+    With `cumulative=True` it is the chance that the game is over by then. Otherwise it can be drawn
+    over a `run` made with `per_game=True`.
     """
     if not isinstance(d, Distribution):
         raise InputError(
             f"d is {format_value(d)}, but it must be a Distribution, such as board.turns"
         )
-    ax = draw(d, cumulative, None, ax)
+    if cumulative and run is not None:
+        raise InputError("a run is drawn in bars, so it cannot go with cumulative=True")
+    ax = draw(d, cumulative, run, ax)
     add_legend(ax)
     return ax
 
@@ -45,7 +84,6 @@ def distribution(d: Distribution, cumulative: bool = False, *, ax: Axes | None =
 @canvas.quietly
 def board_law(board: Board, run: BoardRun | None = None, *, ax: Axes | None = None) -> Axes:
     """The chance of ending on each turn, over that of a run made with `per_game=True`."""
-    canvas.check_run(board, run)
     ax = draw(board.turns, False, run, ax)
     mean = float(board.expected_turns())
     label = f"mean {mean:.3g}" if mean < 100 else f"mean {format_number(mean)}"
@@ -55,30 +93,45 @@ def board_law(board: Board, run: BoardRun | None = None, *, ax: Axes | None = No
 
 
 def draw(d: Distribution, cumulative: bool, run: Run[Any] | None, ax: Axes | None) -> Axes:
-    first, *marks, last = map(int, d._quantiles([IN_VIEW[0], *MARKS, IN_VIEW[1]]))
-    if d.support()[1] <= last + (last - first) // 10:  # an end so near is worth showing
-        last = max(last, int(d.support()[1]))
-    logarithmic = first > 0 and marks[-1] > HEAVY_TAIL * marks[0]
-    heading = "The chance that a game is over" if cumulative else "How long a game takes"
-    ax = canvas.titled_axes(ax, heading, describe(d.game), f"length of the game ({d.unit})", "")
+    canvas.check_run(d.game, run)
+    counts = Counts(d)
+    levels = [level for level in MARKS if level < counts.finite * (1 - 1e-9)]
+    first, middle, late, last, *marks = counts.quantiles(
+        [*(level * counts.finite for level in (IN_VIEW[0], 0.5, 0.99, IN_VIEW[1])), *levels]
+    )
+    last = max([last, *marks])
+    if counts.last <= last + (last - first) // 10:  # an end so near is worth showing
+        last = max(last, int(counts.last))
+    logarithmic = first > 0 and late > HEAVY_TAIL * middle
+    shown, across = (
+        ("What a game costs", "cost of the game")
+        if d.unit == "cost"
+        else ("How long a game takes", f"length of the game ({d.unit})")
+    )
+    heading = "The chance that a game is over" if cumulative else shown
+    endless = f". {format_percent(1 - counts.finite, 3)} never end" if counts.finite < 1 else ""
+    ax = canvas.titled_axes(ax, heading, describe(d.game) + endless, across, "")
     if cumulative:
-        shape = draw_curve(ax, d, curve_points(first, last, marks, logarithmic))
+        shape = draw_curve(ax, counts, curve_points(first, last, marks, logarithmic))
     else:
-        shape = draw_bars(ax, d, first, last, logarithmic, run)
+        shape = draw_bars(ax, counts, first, last, logarithmic, run)
     lines = []
-    for (level, (name, dashes)), mark in zip(MARKS.items(), marks, strict=True):
-        lines.append(
-            draw_mark(ax, float(mark), RED, dashes, f"{name} {format_amount(mark, d.unit)}")
-        )
+    for level, mark, place in zip(levels, marks, counts.places(marks), strict=True):
+        name, dashes = MARKS[level]
+        lines.append(draw_mark(ax, place, RED, dashes, f"{name} {counts.words(mark)}"))
         if cumulative:
             ax.axhline(level, color=GREY, linestyle=dashes, linewidth=0.6, zorder=0)
+    whole = isinstance(counts.spacing, int)
     if logarithmic:
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter(lambda value, _: format_number(value))
+        ax.xaxis.set_major_formatter(
+            lambda value, _: format_number(value) if whole else f"{value:g}"
+        )
     else:
         low, high = ax.get_xlim()  # widened, so that a single length does not fill the picture
-        ax.set_xlim(min(low, max(first - 1.5, -0.75)), max(high, last + 1.5))
-        canvas.whole_ticks(ax.xaxis)
+        left, right = counts.places([max(first - 1.5, -0.75), last + 1.5])
+        ax.set_xlim(min(low, left), max(high, right))
+        canvas.whole_ticks(*[ax.xaxis] * whole)
     canvas.percent_ticks(ax.yaxis)
     DRAWN.setdefault(ax, []).append((d, [ref(artist) for artist in (shape, *lines)]))
     tell_apart(ax, heading, "chance of being over" if cumulative else "chance in each bar")
@@ -118,51 +171,51 @@ def curve_points(first: int, last: int, marks: Sequence[int], logarithmic: bool)
     return sorted({first, *points, *marks, last})
 
 
-def draw_curve(ax: Axes, d: Distribution, points: Sequence[int]) -> Any:
-    before, after = points[0] - 1, points[-1] + 1
-    x = [before + 0.5, *map(float, points), after - 0.5]
-    chances = d.cdf([before, *points, points[-1]])
+def draw_curve(ax: Axes, counts: Counts, points: Sequence[int]) -> Any:
+    before, after, unit = points[0] - 1, points[-1] + 1, counts.d.unit
+    x = counts.places([before + 0.5, *points, after - 0.5])
+    chances = counts.cdf([before, *points, points[-1]])
     (curve,) = ax.step(x, chances, where="post", color=BLUE, lw=2, label="exact")
     ax.set(ylim=(0, 1.03), yticks=np.linspace(0, 1, 11))
-    ax.set_ylabel(f"chance of ending within so many {d.unit}")
+    ax.set_ylabel(f"chance of ending within {'this cost' if unit == 'cost' else f'so many {unit}'}")
     return curve
 
 
-def draw_bars(
-    ax: Axes, d: Distribution, first: int, last: int, logarithmic: bool, run: Run[Any] | None
-) -> Any:
-    cuts, each = doubling_cuts(first, last) if logarithmic else even_cuts(d, first, last)
-    cuts[-1] = min(cuts[-1], last) if last == d.support()[1] else cuts[-1]
-    edges, chances = np.array([float(cut) for cut in cuts]) + 0.5, np.diff(d.cdf(cuts))
+def draw_bars(ax: Axes, counts: Counts, first: int, last: int, logarithmic: bool, run: Any) -> Any:
+    cuts, each = doubling_cuts(first, last) if logarithmic else even_cuts(counts, first, last)
+    cuts[-1] = min(cuts[-1], last) if last == counts.last else cuts[-1]
+    edges, chances = counts.places([cut + 0.5 for cut in cuts]), np.diff(counts.cdf(cuts))
     # A limit ends all the games that are left. In a wide bar they would seem to be spread out.
-    at_limit = d.pmf(last) if each and last == d.support()[1] else 0
+    at_limit = counts.pmf([last])[0] if each and last == counts.last else 0
     if each and at_limit > chances[-2] / 2:
         chances[-1] = max(chances[-1] - at_limit, 0)
-        draw_spike(ax, last, at_limit, 1.1 * chances.max(), d.unit)
+        draw_spike(ax, counts, last, at_limit, 1.1 * chances.max())
+    is_cost = counts.d.unit == "cost"
     if run:
-        shares = np.histogram(run.lengths, edges)[0] / run.trials
+        shares = np.histogram(run.costs if is_cost else run.lengths, edges)[0] / run.trials
         label = format_count(run.trials, "simulated game")
         ax.stairs(shares, edges, fill=True, color=SKY, label=label)
     bars = ax.stairs(
         chances, edges, fill=not run, facecolor=SKY, edgecolor=BLUE, lw=1.5, label="exact"
     )
-    ax.set_ylabel(f"chance in each {each}" if each else f"chance of exactly so many {d.unit}")
+    exactly = "this cost" if is_cost else f"so many {counts.d.unit}"
+    ax.set_ylabel(f"chance in each {each}" if each else f"chance of exactly {exactly}")
     return bars
 
 
-def draw_spike(ax: Axes, length: int, chance: float, room: float, unit: str) -> None:
-    label = f"{format_percent(chance, 3)} end at {format_amount(length, unit)}"
+def draw_spike(ax: Axes, counts: Counts, length: int, chance: float, room: float) -> None:
+    label = f"{format_percent(chance, 3)} end at {counts.words(length)}"
     style, note = ("k^-", ", off the scale") if chance > room else ("ko-", "")
-    x, y = [float(length)] * 2, [0, min(chance, room)]
+    x, y = counts.places([length] * 2), [0, min(chance, room)]
     ax.plot(x, y, style, markevery=[1], zorder=3, label=label + note)
 
 
-def even_cuts(d: Distribution, first: int, last: int) -> tuple[list[int], str]:
+def even_cuts(counts: Counts, first: int, last: int) -> tuple[list[int], str]:
     """The lengths after which a bar ends, and what a bar spans if that is more than one."""
     width = canvas.round_width(last - first + 1)
     if 1 < width < 1000:  # bars with unequal numbers of possible lengths would be jagged
-        width += -width % period(d, first)
-    each = format_amount(width, d.unit) if width > 1 else ""
+        width += -width % period(counts, first)
+    each = f"{'range of ' * (counts.d.unit == 'cost')}{counts.words(width)}" if width > 1 else ""
     return [*range(first - 1, last + width, width)], each
 
 
@@ -171,10 +224,10 @@ def doubling_cuts(first: int, last: int) -> tuple[list[int], str]:
     return [(first << n) - 1 for n in range(doublings + 1)], "doubling of the length"
 
 
-def period(d: Distribution, first: int) -> int:
+def period(counts: Counts, first: int) -> int:
     """The step between possible lengths, such as 2 if every game takes an odd number of bets."""
     steps = range(1, LONGEST_PERIOD + 1)
-    chances = d.pmf([first + step for step in steps])
+    chances = counts.pmf([first + step for step in steps])
     return math.gcd(*(step for step, chance in zip(steps, chances, strict=True) if chance)) or 1
 
 

@@ -1,0 +1,82 @@
+"""`squareone chain`."""
+
+import sys
+from typing import Any
+
+import click
+
+from .._display import shortened
+from .._errors import InputError
+from .._format import format_count, format_percent
+from .._inputs.files import file_name
+from ..chain import Chain, ChainRun
+from ..chain._table import format_state
+from .options import Options, option, with_options
+from .output import print_table
+from .summary import Figure, unless_too_much
+from .totals import Questions, question_options, report
+
+SHORT_TABLE = 12  # states; such a table is shown without --table
+MOST_ENDINGS = 20  # that are shown to people
+
+
+@click.command()
+@click.argument("file")
+@option("--start", metavar="STATE", help="By default, the first move's from.")
+@option("--given", metavar="ENDING", help="Count only the games that end there.")
+@question_options
+@with_options()
+def chain(
+    options: Options, questions: Questions, file: str, start: str | None, given: str | None
+) -> None:
+    """Any game that you can list the moves of: its endings, steps and cost.
+
+    FILE (- for standard input) has the columns from, to, chance and optionally cost. A state with
+    no moves is an ending.
+    """
+    source: Any = sys.stdin.buffer if file == "-" else file
+    game = Chain.read(source, start)
+    if len(game.states) == 1 and start is None:
+        raise InputError(
+            f"{file_name(source)} starts in {format_state(game.start)}, which is an ending; put a "
+            "move of the start first, or name it with --start"
+        )
+    game = game if given is None else game.given(given)
+    how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
+    states, essential = game.states, questions.trials is None or questions.table
+    endings = unless_too_much(lambda: game.endings(**how), essential) or {}
+    wanted = questions.table or (len(states) <= SHORT_TABLE and not options.csv)
+    table = game.table(**how) if wanted else []
+
+    opening = f"A chain of {format_count(len(states), 'state')}, from {format_state(game.start)}"
+    opening += "." if given is None else f", given that it ends in {format_state(given)}."
+    if trap := game._trap(options.backend):
+        lost = game._finite_chance(True, options.backend)[1]
+        opening += (
+            f"\nWith a chance of {format_percent(float(lost))}, play goes on for ever: no "
+            f"ending can be reached from {format_state(trap[0])}."
+        )
+    by_ending: list[dict[str, Any]] = []  # filled once the run is there
+
+    def more(run: ChainRun | None) -> list[Figure]:
+        counts = run.endings if run else {}
+        by_ending[:] = [
+            {"ending": name, "chance": endings.get(name)} | ({"games": counts[name]} if run else {})
+            for name in counts or endings
+        ]
+        rows = by_ending if options.csv else shortened(by_ending, MOST_ENDINGS) if by_ending else []
+        return [
+            Figure(
+                f"ends in {row['ending']}",
+                row["chance"],
+                run._share(row["games"], options.confidence)
+                if run and row["games"] != "..."
+                else None,
+            )
+            for row in rows
+        ]
+
+    about = {"states": len(states), "start": game.start, "given": given}
+    tables = {"states": table, "endings": by_ending}
+    if report(options, questions, game, about, opening, tables, more) and table:
+        print_table(table, 6)

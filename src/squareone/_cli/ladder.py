@@ -1,0 +1,122 @@
+"""`squareone ladder`."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import click
+
+from .._display import Row, format_cell, shortened
+from .._errors import InputError, format_value
+from .._format import format_percent, plain_chance
+from .._inputs.lists import read_repeated, read_values
+from .._limits import MAX_LEVELS
+from ..chain import Ladder
+from ..chain._ladder import FALLS
+from .options import INTEGER, Options, option, with_options
+from .output import print_paragraph, print_table
+from .totals import Questions, question_options, report
+
+WORDS = {
+    "bottom": "falls to the bottom",
+    "down": "drops one level",
+    "stay": "stays on its level",
+    None: "falls as the table shows",
+}
+POINT = Fraction(1, 100)
+SHORT_TABLE = 10  # levels; more are shown only with --table
+
+
+def one_or_each(name: str, text: str) -> Any:
+    values = read_values(name, text, repeats=True)
+    return values[0] if len(values) == 1 else values
+
+
+def read_fall(text: str) -> Any:
+    if (word := text.strip().lower()) in FALLS:
+        return word
+    if word[:1].isalpha():
+        raise InputError(
+            f"--fall is {format_value(text)}, but it must be bottom, down, stay, or the level to "
+            "fall to from each level, such as 0,0,1"
+        )
+    return read_values("--fall", text, repeats=True)
+
+
+@click.command()
+@click.argument("chances", metavar="P...", nargs=-1, required=True)
+@option(
+    "--fall",
+    metavar="HOW",
+    default="bottom",
+    help="bottom (the default), down, stay, or the level to fall to from each level.",
+)
+@option("--cost", metavar="LIST", help="Of an attempt: one number, or one a level. By default 1.")
+@option("--fail-cost", metavar="LIST", help="Added on a failure, likewise. By default 0.")
+@option("--start", type=INTEGER, default=0, help="The first level, by default 0.")
+@question_options
+@with_options()
+def ladder(
+    options: Options,
+    questions: Questions,
+    chances: tuple[str, ...],
+    fall: str,
+    cost: str | None,
+    fail_cost: str | None,
+    start: int,
+) -> None:
+    """An upgrade that can fail: its steps (attempts), its cost, and the level to improve.
+
+    Each P is the chance to rise from one level, from level 0 up, and 40%x5 means 40%, 5 times.
+    """
+    game = Ladder(
+        read_repeated(chances, MAX_LEVELS, f"a ladder may have at most {MAX_LEVELS:,} levels"),
+        read_fall(fall),
+        one_or_each("--cost", cost or "1"),
+        one_or_each("--fail-cost", fail_cost or "0"),
+        start,
+    )
+    how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
+    slopes = game.sensitivity(**how)
+    levels = [
+        game._level(row["state"])
+        | {"visits": row["visits"], "steps_to_come": row["steps"], "cost_to_come": row["cost"]}
+        | {"sensitivity": slopes[row["state"]]}
+        for row in game.table(**how)[:-1]
+    ]
+    open_to = [row["level"] for row in levels if row["chance"] != "1" and row["sensitivity"]]
+    best = min(open_to, key=slopes.__getitem__, default=None)
+    about = {"levels": game.levels, "start": start, "most_worth_improving": best}
+    opening = (
+        f"A ladder from level {start} to level {game.levels}. Each step is an attempt, and a "
+        f"failure {WORDS[game._fall_name]}."
+    )
+    if report(options, questions, game, about, opening, {"levels": levels}) and levels:
+        costly = game._table.costs is not None
+        rows = [
+            for_people(row, costly)
+            for row in shortened(levels, 10**9 if questions.table else SHORT_TABLE)
+        ]
+        print_table(rows, 6)
+        if best is not None and slopes[best] > -math.inf:
+            print_paragraph(advice(game, best, "cost" if costly else "number of steps", options))
+
+
+def for_people(row: Row, costly: bool) -> Row:
+    slope = row["sensitivity"]
+    shown = {"level": row["level"], "chance": row["chance"], "falls to": row["fall"]}
+    shown |= {"attempts": row["visits"], "steps to come": row["steps_to_come"]}
+    shown |= {"cost to come": row["cost_to_come"]} if costly else {}
+    return shown | {"saving a point": slope if isinstance(slope, str) else abs(slope) / 100}
+
+
+def advice(game: Ladder, level: int, total: str, options: Options) -> str:
+    chances, *rules = game.__getstate__()["rules"]
+    before = game._chances[level]
+    after = min(before + POINT, Fraction(1))
+    better = Ladder([*chances[:level], plain_chance(after), *chances[level + 1 :]], *rules)
+    was, now = (format_cell(each.cost.mean(backend=options.backend), 6) for each in (game, better))
+    return (
+        f"Level {level} is the most worth improving: at {format_percent(float(after))} in place of "
+        f"{format_percent(float(before))},\nthe mean {total} goes from {was} to {now}."
+    )

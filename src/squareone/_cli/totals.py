@@ -1,0 +1,170 @@
+"""The report that `ladder` and `chain` share: the steps and the cost, exact and simulated."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from itertools import zip_longest
+from typing import Any
+
+import click
+
+from .._display import Row
+from .._errors import LimitError
+from .._format import plain_chance
+from .._inputs.lists import read_values
+from .._inputs.numbers import check_chance
+from ..chain import Chain, ChainRun
+from .options import INTEGER, Command, Options, option
+from .output import plot_at_the_end, print_table
+from .running import MAX_PLOTTED_GAMES, check_run, simulate, simulate_to_plot
+from .summary import Figure, summarise, unless_too_much
+
+LEVELS = "0.1,0.5,0.9,0.99"
+CASES = {0.1: "lucky", 0.5: "median", 0.9: "unlucky", 0.99: "very unlucky"}
+
+
+@dataclass
+class Questions:
+    trials: int | None
+    at: str | None
+    quantiles: str | None
+    table: bool
+
+
+def question_options(command: Command) -> Command:
+    """Adds what can be asked of any chain, and passes it on as `questions`."""
+
+    @wraps(command)
+    def wrapper(**given: Any) -> None:
+        asked = {name: given.pop(name) for name in Questions.__dataclass_fields__}
+        command(questions=Questions(**asked), **given)
+
+    decorators: list[Callable[[Command], Command]] = [
+        click.option("--table", is_flag=True, help="Give a row for every state or level."),
+        option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}."),
+        option("--at", metavar="LIST", help="Give the chances at these steps, such as 1..20."),
+        option("--trials", type=INTEGER, help="Also simulate so many games."),
+    ]
+    decorated: Command = wrapper
+    for decorate in decorators:
+        decorated = decorate(decorated)
+    return decorated
+
+
+def report(
+    options: Options,
+    questions: Questions,
+    game: Chain,
+    about: Row,
+    opening: str,
+    tables: Mapping[str, Sequence[Row]],
+    more: Callable[[ChainRun | None], Sequence[Figure]] = lambda _: (),
+) -> bool:
+    """Prints it, and says whether that was as text. The first of `tables` is that of `--table`."""
+    how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
+    trials, units = questions.trials, ["steps"] + ["cost"] * (game._table.costs is not None)
+    levels = [
+        check_chance("--quantiles", level)
+        for level in read_values("--quantiles", questions.quantiles or LEVELS, chances=True)
+    ]
+    by_step = _chances_at(game, read_values("--at", questions.at), how) if questions.at else []
+    if trials is not None:
+        check_run(game, trials, options)
+    names = (
+        "expected_steps",
+        "standard_deviation_of_steps",
+        "expected_cost",
+        "standard_deviation_of_cost",
+    )
+    figures = unless_too_much(
+        lambda: [
+            figure
+            for total in (game.steps, game.cost)
+            for figure in (total.mean(**how), total.std(backend=options.backend))
+        ],
+        essential=trials is None,
+    )
+    exact = dict(zip_longest(names, figures or ()))
+    quantiles = {
+        unit: _quantiles(getattr(game, unit), levels, how, questions) if figures else None
+        for unit in units
+    }
+    run, sample = simulate_to_plot(game, trials, options)
+    plot_at_the_end(options, lambda plot, ax: plot.distribution(game.steps, run=sample, ax=ax))
+    if run and None in quantiles.values():
+        sample = simulate(game, min(run.trials, MAX_PLOTTED_GAMES), options, per_game=True)
+        for unit in [unit for unit, found in quantiles.items() if found is None]:
+            quantiles[f"simulated_{unit}"] = _of_sample(sample, unit, levels)
+    columns = {unit: found for unit, found in quantiles.items() if found is not None}
+    by_level = [
+        {"level": plain_chance(level)} | {unit: found[row] for unit, found in columns.items()}
+        for row, level in enumerate(levels if columns else [])
+    ]
+
+    chosen = next(iter(tables.values())) if questions.table else by_step
+    as_text = summarise(
+        options,
+        about,
+        exact
+        if options.json or options.csv
+        else {f"expected_{u}": exact[f"expected_{u}"] for u in units},
+        run,
+        counts=["total_cost", "total_steps"],
+        estimators={"expected_steps": "mean_steps", "expected_cost": "mean_cost"},
+        tables={"quantiles": by_level, "law": by_step, **tables},
+        chosen=chosen or (by_level if questions.quantiles else None),
+        opening=opening,
+        more=more(run),
+    )
+    if as_text and by_level:
+        print_table([_for_people(row, named=not questions.quantiles) for row in by_level])
+    if as_text and by_step:
+        print_table(by_step)
+    return as_text
+
+
+def _chances_at(game: Chain, points: list[Any], how: dict[str, Any]) -> list[Row]:
+    pmf, cdf, sf = (
+        getattr(game.steps, kind)(points, **how).tolist() for kind in ("pmf", "cdf", "sf")
+    )
+    rows = sorted({*zip(points, pmf, cdf, sf, strict=True)})
+    return [dict(zip(("step", "pmf", "cdf", "sf"), row, strict=True)) for row in rows]
+
+
+def _quantiles(total: Any, levels: list[Any], how: dict[str, Any], questions: Questions) -> Any:
+    """Where fractions would grow too long, floats still give the default levels."""
+    if how["exact"] and not questions.quantiles:
+        how = how | {"exact": False}
+
+    def find() -> list[Any]:
+        found = total.ppf(levels, **how).tolist()
+        least = total.support(**how)[0]
+        return [max(_whole(value), least) for value in found]
+
+    essential = bool(questions.quantiles) and total.unit == "steps" and questions.trials is None
+    if questions.trials is None:
+        return unless_too_much(find, essential)
+    with suppress(LimitError):  # the run will stand in
+        return find()
+    return None
+
+
+def _whole(value: Any) -> Any:
+    return (
+        int(value) if isinstance(value, float) and value.is_integer() and value < 2**53 else value
+    )
+
+
+def _of_sample(run: ChainRun, unit: str, levels: list[Any]) -> Any:
+    import numpy as np
+
+    values = run.lengths if unit == "steps" else run.costs
+    return np.quantile(values, [*map(float, levels)], method="inverted_cdf").tolist()
+
+
+def _for_people(row: dict[str, Any], named: bool) -> Row:
+    level = row["level"]
+    start = {"case": CASES[level]} if named else {}
+    totals = {f"{unit} within".replace("_", " "): row[unit] for unit in row if unit != "level"}
+    return start | {"chance": str(level).removesuffix(".0")} | totals

@@ -1,0 +1,173 @@
+"""The distributions of a chain's steps and cost."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import squareone as sq
+from tests import chains
+from tests.chains import RELEASE, SMALL_COSTS, any_moves, solvable_moves
+from tests.support import close, each_path, slow_examples
+
+INF = math.inf
+
+
+def bound(chance):
+    return 1e-12 * (1 + abs(math.log(chance or 1)))
+
+
+@slow_examples
+@given(solvable_moves(chains.st.integers(1, 4)))
+def test_the_spec_against_following_every_game(moves):
+    chain, playing, ended = sq.Chain(moves), {(0, 0): 1}, defaultdict(int)
+    while playing:
+        before, playing = playing, defaultdict(int)
+        for (state, total), chance in before.items():
+            ways = [move for move in moves if move[0] == state]
+            ended[total] += 0 if ways else chance
+            for _, to, p, cost in ways * (total < 8):
+                playing[to, total + cost] += chance * p
+    assert [*chain.cost.pmf(range(8), exact=True)] == [ended[total] for total in range(8)]
+
+
+@slow_examples
+@given(any_moves(chains.EVEN_WEIGHTS | chains.st.just(10**9), SMALL_COSTS, most=5))
+def test_floats_against_fractions(moves):
+    chain, points = sq.Chain(moves), [0, 0.5, 1, 2, 2, 3.25, 7, 16]
+    for total in (chain.steps, chain.cost):
+        for kind in ("pmf", "cdf", "sf"):
+            exact = getattr(total, kind)(points, exact=True)
+            for backend in ("fast", "reference"):
+                found = getattr(total, kind)(points, backend=backend)
+                assert all(map(close, found, exact, [1e-13] * len(points)))
+        levels = [by for by in total.cdf(points, exact=True) if 1e-9 < by < 1 - 1e-9]
+        expected = [*total.ppf(levels, exact=True)]
+        assert [*total.ppf(levels)] == [*total.ppf(levels, backend="reference")] == expected
+
+
+@slow_examples
+@given(solvable_moves())
+def test_the_chances_have_the_solvers_moments(moves):
+    cost = sq.Chain(moves).cost
+    points = np.arange(0, 2 * cost.isf(1e-18) + 1) / 2
+    chances = cost.pmf(points)
+    assert chances @ points == pytest.approx(cost.mean(), rel=1e-11, abs=1e-15)
+    assert chances @ (points - cost.mean()) ** 2 == pytest.approx(cost.var(), rel=1e-9, abs=1e-12)
+    assert cost.support()[0] == points[chances.nonzero()[0][0]]
+
+
+@pytest.mark.parametrize(
+    "chances", [[0.5, 0.25], [0.77] * 100, [0.1] * 40, [1, 1, 1e-9], [1, 0.5] * 9, [1e-50] * 4]
+)
+def test_a_ladder_against_its_board(chances):
+    board, steps = sq.Board(chances), sq.Ladder(chances).steps
+    mean = round(steps.mean())
+    points = sorted({len(chances) + 1, 300, 301, 10**4, mean // 1000, mean, mean + 1, 600 * mean})
+    levels = [1e-12, 0.001, 0.5, 0.99]
+    for _ in each_path():
+        for kind in ("pmf", "cdf", "sf"):
+            expected = getattr(board.turns, kind)([point + 1 for point in points])
+            assert all(map(close, getattr(steps, kind)(points), expected, map(bound, expected)))
+        for kind in ("ppf", "isf"):
+            expected = getattr(board.turns, kind)(levels) - 1
+            assert np.allclose(getattr(steps, kind)(levels), expected, rtol=1e-11, atol=0)
+
+
+@pytest.mark.parametrize("rules", [(5, 25, 0.5), (30, 61, 0.45), (2, 150, 0.52)])
+def test_a_periodic_chain_against_its_gambler(rules):
+    game = sq.Gambler(*rules)
+    steps, points = game.chain().steps, [*range(200), 1000, 1001, 20_000, 50_001]
+    for kind in ("pmf", "cdf", "sf"):
+        expected = getattr(game.bets, kind)(points)
+        assert all(map(close, getattr(steps, kind)(points), expected, map(bound, expected)))
+    levels = np.linspace(0.001, 0.999, 200)
+    assert (steps.ppf(levels) == game.bets.ppf(levels)).all()
+    assert steps.isf(1e-200) == game.bets.isf(1e-200)
+
+
+def test_two_wells_that_drain_at_different_rates():
+    """The shape of the games that are left stands still for 10^15 steps, and is not the last."""
+    rates = Fraction(1, 10**20), Fraction(1, 10**25)
+    moves = [("start", rate, 0.5) for rate in rates]
+    moves += [move for rate in rates for move in [(rate, "end", rate), (rate, rate, 1 - rate)]]
+    steps = sq.Chain(moves).steps
+    for point in (10**10, 10**20, 10**23, 10**26):
+        expected = sum(math.exp(-(point - 1) * rate) for rate in rates) / 2
+        assert close(steps.sf(point), expected, 1e-12)
+    assert steps.ppf(0.75) == pytest.approx(math.log(2) * 1e25, rel=1e-11)
+
+
+def test_a_large_chain_is_followed_step_by_step():
+    steps = sq.Chain.from_matrix(chains.grid(70, 70), 2485).steps
+    points = np.arange(steps.isf(1e-16))
+    assert close(steps.sf(points).sum(), steps.mean(), 1e-12)
+
+
+def test_protection_items(backend):
+    """Only a failure costs, so the cost is negative binomial."""
+    cost = sq.Ladder([0.25] * 3, "stay", cost=0, fail_cost=1).cost
+    expected = [math.comb(k + 2, 2) * 0.75**k / 64 for k in range(30)]
+    assert np.allclose(cost.pmf(range(30), backend=backend), expected, rtol=1e-14, atol=0)
+    assert (cost.ppf(0.9, backend=backend), cost.support(backend=backend)) == (17, (0, INF))
+
+
+def test_free_moves_that_go_round_more_often_than_a_float_can_count():
+    cost = sq.Ladder([1e-100] * 4 + [0.5], cost=[0] * 4 + [3]).cost
+    assert cost.pmf([3, 4, 6]).tolist() == [0.5, 0, 0.25]
+
+
+@pytest.mark.parametrize(
+    "unit", [Fraction(1, 10), Fraction(1, 3), 250, 10**20, Fraction(1, 10**30)]
+)
+def test_costs_in_any_unit(unit):
+    whole = sq.Chain(RELEASE).cost
+    cost = sq.Chain([(*move[:3], move[3] * unit) for move in RELEASE]).cost
+    levels = [0.1, 0.7, 0.99]
+    assert [*cost.ppf(levels, exact=True)] == [int(k) * unit for k in whole.ppf(levels)]
+    assert cost.median() == pytest.approx(12 * unit, rel=1e-15)
+    for points in (cost.ppf(levels), cost.ppf(levels).tolist()):
+        assert np.allclose(cost.pmf(points), whole.pmf(whole.ppf(levels)), rtol=1e-14)
+    assert [*cost.cdf([13 * unit, 11 * unit, INF, -1])] == [*whole.cdf([13, 11, INF, -1])]
+    assert cost.pmf(13 * unit) == 0
+    assert cost.rvs(5, 1).shape == (5,)
+
+
+def test_costs_with_no_small_unit_have_moments_and_a_way_out(backend):
+    cost = sq.Chain([(0, 1, 0.5, math.pi), (0, 1, 0.5, 1)]).cost
+    assert cost.mean(backend=backend) == pytest.approx((1 + math.pi) / 2)
+    assert cost.support(backend=backend) == (1, math.pi)
+    for ask in (cost.pmf, cost.cdf, cost.ppf, cost.interval):
+        with pytest.raises(sq.LimitError, match=r"numpy.quantile\(chain.simulate.*\.costs"):
+            ask(0.5, backend=backend)
+    assert "past a limit" in cost._repr_html_()
+
+
+@pytest.mark.parametrize("how", [{}, {"backend": "reference"}, {"exact": True}])
+def test_games_that_never_end(how):
+    trap = [("b", "c", 1), ("c", "b", 1)]
+    once = sq.Chain([("a", "end", 0.25), ("a", "b", 0.75), *trap]).steps
+    assert [*once.ppf([0.1, 0.25, 0.26, 1], **how)] == [1, 1, INF, INF]
+    assert (once.sf(50, **how), once.isf(0.75, **how), once.support(**how)) == (0.75, 1, (1, INF))
+    again = sq.Chain([("a", "end", 0.25), ("a", "a", 0.5), ("a", "b", 0.25), *trap]).steps
+    assert [*again.ppf([0.375, 0.49, 0.5], **how)] == [2, 6, INF]
+    never = sq.Chain(trap).steps
+    assert (never.median(**how), never.cdf(99, **how), never.support(**how)) == (INF, 0, (INF, INF))
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda: sq.Ladder([0.5] * 10**5, "down").steps.median(), "most work allowed.*simulate"),
+        (lambda: sq.Ladder([0.5] * 10**5, "down").steps.cdf(10**9), "most work allowed"),
+        (lambda: sq.Ladder([1e-100] * 3).steps.median(), "a mean of at most 1e295"),
+        (lambda: sq.Ladder([0.01] * 5).steps.median(exact=True), "in fractions"),
+        (lambda: sq.Ladder([0.01] * 5).steps.median(backend="reference"), "in the reference"),
+    ],
+)
+def test_limits(ask, message):
+    with pytest.raises(sq.LimitError, match=message):
+        ask()
