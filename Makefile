@@ -10,8 +10,8 @@ COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernel
 DEV := $(VENV)/with-dev $(VENV)/built
 BENCH := $(VENV)/with-bench $(VENV)/built
 
-.PHONY: run test test-quick lint test-wheel test-cases test-checked test-avx512 test-long mutate \
-        fuzz cross vectors bench bench-scaling bench-check bench-baseline bench-history clean
+.PHONY: run test test-quick lint test-wheel test-cases test-checked test-avx512 test-long mutate gallery \
+        fuzz cross vectors bench bench-scaling bench-check bench-gate bench-baseline bench-history clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
@@ -71,6 +71,11 @@ test-long: $(DEV)
 mutate: $(DEV)
 	$(BIN)/python tools/mutate.py
 
+# Runs the checker on every right and faulty program in tests/gallery, with each seed.
+SEEDS ?= 1 2 3
+gallery: $(DEV)
+	$(BIN)/python -m tools.gallery --seeds $(SEEDS)
+
 FUZZ_SECONDS ?= 600
 fuzz: $(DEV)
 	$(INSTALL) atheris
@@ -86,6 +91,7 @@ cross:
 
 vectors: $(VENV)/built
 	$(BIN)/python tools/vectors.py > $(VENV)/vectors.json
+	cp $(VENV)/vectors.json src/squareone/vectors.json
 	mv $(VENV)/vectors.json docs/vectors.json
 
 bench: $(BENCH)
@@ -98,6 +104,10 @@ bench-scaling: $(BENCH)
 BENCH_CHECK := $(BIN)/pytest -q bench -m tracked --baseline check
 bench-check: $(BENCH)
 	$(BENCH_CHECK) || $(BENCH_CHECK)
+
+# How often `squareone bench --max-slowdown 1.2` is right, in about ten minutes.
+bench-gate: $(BENCH)
+	$(BIN)/python -m bench.gate
 
 bench-baseline: $(BENCH)
 	for path in $$($(BIN)/python -c 'from squareone.fast import simd; print(*simd.available())'); \

@@ -1,17 +1,16 @@
 """A job, its grid of points, and the race of the contenders at each point."""
 
-import math
-import timeit
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
 
+from squareone._judge.timing import FEWEST_LAPS, take_turns, timer_for
+
 # The contenders. A target is set against PEER. Any other name is one more tuned peer.
 FAST, PLAIN, PEER, LIMIT = "fast", "plain", "peer", "limit"
-LAPS, FEWEST_LAPS = 9, 3
-SECONDS_A_SAMPLE, SECONDS_A_CONTENDER = 0.001, 0.25
+LAPS, SECONDS_A_CONTENDER = 9, 0.25
 
 
 class Entry(NamedTuple):
@@ -45,23 +44,16 @@ class Job(NamedTuple):
 
 
 def measure(entries, laps=LAPS):
-    """Seconds for each. They take turns, so that a noisy spell cannot fall on one alone."""
-    samples = {}
+    """Seconds for each, by the engine of `squareone bench`."""
+    timers, most = {}, {}
     for who, entry in entries.items():
         answer = entry.call()
         assert entry.is_right(answer), who
-        timer = timeit.Timer(entry.call)
-        once = timer.timeit(1)
-        calls = math.ceil(SECONDS_A_SAMPLE / once)
-        turns = min(max(int(SECONDS_A_CONTENDER / (calls * once)), FEWEST_LAPS), laps)
-        samples[who] = timer, calls, turns, entry.units(answer)
-    # Noise only ever adds time, so the least is the steadiest figure.
-    least = dict.fromkeys(entries, math.inf)
-    for lap in range(laps):
-        for who, (timer, calls, turns, units) in samples.items():
-            if lap < turns:
-                least[who] = min(least[who], timer.timeit(calls) / calls / units)
-    return least
+        timers[who], seconds = timer_for(entry.call, units=entry.units(answer))
+        most[who] = min(max(int(SECONDS_A_CONTENDER / seconds), FEWEST_LAPS), laps)
+    *_, times = take_turns(timers, most)
+    # A grid has time for only a few laps. Of those, the least is the steadiest figure.
+    return {who: min(each) for who, each in times.items()}
 
 
 def race(*jobs):

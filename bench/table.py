@@ -1,19 +1,9 @@
 """The table of results, in Markdown."""
 
-import platform
-import re
-from pathlib import Path
-
 from bench.race import FAST, LIMIT, PEER, PLAIN
 from squareone._inputs.threads import thread_count
+from squareone._judge.history import cpu_name as cpu
 from squareone.fast import simd
-
-
-def cpu():
-    info = Path("/proc/cpuinfo")
-    text = info.read_text() if info.exists() else ""
-    name, family = (re.search(rf"{key}\s*: (.*)", text) for key in ("model name", "cpu family"))
-    return f"{name[1]} (family {family[1]})" if name and family else platform.machine()
 
 
 def times(ratio):

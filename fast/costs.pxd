@@ -14,13 +14,14 @@ ctypedef struct Flow:
 @cython.final
 cdef class Ticker:
     cdef Memory memory
-    cdef int size, start, flows, paid, states
+    cdef int size, start, paid, states
     cdef Flow *flow
-    cdef Wide *chance  # of each paid flow, where there are free moves
+    cdef Wide *chance  # of each flow, where there are free moves
     cdef int *node_of  # each state; -1 if no paid move leads to it
     cdef Pivots free
     cdef Wide *visits
+    cdef double *arrivals
     cdef double work  # of a tick, in about nanoseconds
 
     cdef void free_moves(self, Graph moves, const int *price, const int *kept, limits) except *
-    cdef double tick(self, const double *before, double *after) except -1
+    cdef double tick(self, double *nodes) except -1

@@ -2,7 +2,6 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.string cimport memset
 
 from .graph cimport ENDING, TRAP, cost_of
 from .wide cimport exceeds, narrow, plus, times, wide
@@ -93,7 +92,7 @@ cdef class Ticker:
         cdef Memory scratch = Memory()
         cdef int *price = NULL
         cdef int *kept = scratch.ints(moves.size)  # a state's number here
-        cdef int component, state, move, cost, wait, lumped
+        cdef int component, state, move, cost, lumped
         cdef bint has_free = False
         if prices is not None:
             price = <int *>scratch.copy(prices, moves.first[moves.size], sizeof(int))
@@ -123,23 +122,21 @@ cdef class Ticker:
             if 4 * nodes > limits["most_fill"]:
                 raise OverflowError("fill", 4 * nodes)
         self.size, self.start = <int>nodes, self.node_of[kept[moves.start]]
-        self.flow = <Flow *>self.memory.take(self.paid + self.size, sizeof(Flow))
+        self.flow = <Flow *>self.memory.take(self.paid, sizeof(Flow))
         self.chance = self.memory.wides(self.paid * has_free)
+        self.arrivals, self.paid = self.memory.doubles(self.states), 0
         for state in range(moves.size):
             for move in range(moves.first[state], moves.first[state + 1] * (kept[state] > LOST)):
                 cost = price[move] if price else 1
                 if moves.chance[move].high and cost:
                     if has_free:
-                        self.chance[self.flows] = moves.chance[move]
-                    self.flow[self.flows] = Flow(
-                        kept[state] if has_free else self.node_of[kept[state]],
-                        self.node_of[kept[moves.to[move]]] + cost - 1, narrow(moves.chance[move]),
+                        self.chance[self.paid] = moves.chance[move]
+                    self.flow[self.paid] = Flow(
+                        kept[state], self.node_of[kept[moves.to[move]]] + cost,
+                        narrow(moves.chance[move]),
                     )
-                    self.flows += 1
-        for state in range(self.states):
-            for wait in range(self.node_of[state] + 1, self.node_of[state] + longest[state]):
-                self.flow[self.flows], self.flows = Flow(wait, wait - 1, 1), self.flows + 1
-        self.work = 30 + self.flows + self.size
+                    self.paid += 1
+        self.work = 30 + self.paid + self.states
         if has_free:
             self.free_moves(moves, price, kept, limits)
 
@@ -162,23 +159,28 @@ cdef class Ticker:
         self.free, self.visits = Pivots(free, **limits), self.memory.wides(self.states + 2)
         self.work += 12 * count + 5 * (limits["most_fill"] - self.free.budget.fill)
 
-    cdef double tick(self, const double *before, double *after) except -1:
-        """Returns the chance that is over at this total."""
-        cdef double over = before[self.node_of[OVER]], lost = 0
+    cdef double tick(self, double *nodes) except -1:
+        """Returns the chance that is over at this total, and leaves the nodes one place further on.
+
+        That place must hold 0. So a game that is still paying gets nearer at no cost.
+        """
+        cdef double *arrivals = self.arrivals
         cdef const Flow *flow = self.flow
-        cdef int i, done = 0
-        memset(after, 0, self.size * sizeof(double))
-        if self.node_of[LOST] >= 0:
-            lost = before[self.node_of[LOST]]
-        if self.free is not None:
+        cdef int i
+        for i in range(self.states):
+            if self.node_of[i] >= 0:
+                arrivals[i], nodes[self.node_of[i]] = nodes[self.node_of[i]], 0
+        cdef double over = arrivals[OVER], lost = arrivals[LOST]
+        if self.free is None:
+            for i in range(self.paid):
+                nodes[flow[i].node] += arrivals[flow[i].source] * flow[i].chance
+        else:
             for i in range(self.states):
-                self.visits[i] = wide(before[self.node_of[i]] if self.node_of[i] >= 0 else 0)
+                self.visits[i] = wide(arrivals[i])
             self.free.spread(self.visits)
-            over, lost, done = narrow(self.visits[OVER]), narrow(self.visits[LOST]), self.paid
-            for i in range(done):
-                after[flow[i].node] += narrow(times(self.visits[flow[i].source], self.chance[i]))
-        for i in range(done, self.flows):
-            after[flow[i].node] += before[flow[i].source] * flow[i].chance
+            over, lost = narrow(self.visits[OVER]), narrow(self.visits[LOST])
+            for i in range(self.paid):
+                nodes[flow[i].node] += narrow(times(self.visits[flow[i].source], self.chance[i]))
         if lost:
-            after[self.node_of[LOST]] += lost
+            nodes[self.node_of[LOST] + 1] += lost
         return over

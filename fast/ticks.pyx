@@ -44,11 +44,11 @@ cdef inline double total_of(const double *values, int count) noexcept:
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
 
 
-cdef inline void scale(double *values, int count, double factor) noexcept:
+cdef inline void scale(double *to, const double *values, int count, double factor) noexcept:
     """Subnormal numbers are slow, and have no digits worth keeping."""
     cdef int i
     for i in range(count):
-        values[i] = values[i] * factor if values[i] >= DBL_MIN else 0
+        to[i] = values[i] * factor if values[i] >= DBL_MIN else 0
 
 
 cdef inline Progress advanced(Progress now, double ending, double staying) noexcept:
@@ -73,29 +73,34 @@ cdef inline int64_t rank_of(Progress now) noexcept:
 @cython.internal
 @cython.final
 cdef class Cursor:
-    """The games after some ticks. `shape` adds up to 1 over those that are left.
+    """The games after some ticks. `shape` has those that are left, and adds up to `mass`.
+
+    Ticks slide it along from `home`, and `recentre` brings it back with a mass of 1.
 
     Power k is the matrix of 2^k ticks. A row has two more columns: its chances to be over, and not.
     """
 
     cdef Ticker ticker
     cdef Memory memory
+    cdef double *home
     cdef double *shape
     cdef double *spare
     cdef double *powers[MOST_POWERS]
     cdef Progress now
-    cdef int size, count, most_powers
+    cdef int size, count, most_powers, slide
     cdef size_t stride
     cdef bint geometric  # whether the last power has one shape
-    cdef double work, most_work, polled, squaring
+    cdef double mass, work, most_work, polled, squaring
 
     def __init__(self, moves, prices, double most_work, limits):
         self.ticker = Ticker(moves, prices, limits)
         self.memory, self.most_work = Memory(), most_work
         self.size = self.ticker.size
         self.stride = (self.size + 1 + ROW_PADDING) // 8 * 8 + 8 | 8
-        self.shape, self.spare = self.memory.doubles(self.stride), self.memory.doubles(self.stride)
-        self.shape[self.ticker.start], self.now.left = 1, wide(1)
+        self.slide = 8 + <int>min(4 * self.size / self.ticker.work, self.size)
+        self.shape = self.home = self.memory.doubles(self.size + self.slide + 1)
+        self.spare = self.memory.doubles(self.stride)
+        self.shape[self.ticker.start], self.mass, self.now.left = 1, 1, wide(1)
         self.most_powers = <int>min(limits["most_fill"] / self.size / self.stride, MOST_POWERS)
         self.squaring = <double>self.size * self.size * (self.size + 50) / PRODUCTS_PER_NANOSECOND
 
@@ -118,15 +123,23 @@ cdef class Cursor:
             stepping > min(log2(ticks + 2) * self.squaring, self.most_work)
         )
 
-    cdef inline void settle(self, double ending) noexcept:
-        cdef double staying = total_of(self.spare, self.size)
-        self.shape, self.spare = self.spare, self.shape
-        scale(self.shape, self.size, 1 / staying if staying >= DBL_MIN else 0)
-        self.now = advanced(self.now, ending, staying)
+    cdef double recentre(self, const double *nodes) noexcept:
+        """Makes these the shape, and returns their share of the mass before."""
+        cdef double total = total_of(nodes, self.size), share = total / self.mass
+        scale(self.home, nodes, self.size, 1 / total if total >= DBL_MIN else 0)
+        memset(self.home + self.size, 0, (self.slide + 1) * sizeof(double))
+        self.shape, self.mass = self.home, 1
+        return share
 
     cdef inline void tick(self) except *:
         self.charge(self.ticker.work)
-        self.settle(self.ticker.tick(self.shape, self.spare))
+        cdef double ended = self.ticker.tick(self.shape), ending = ended / self.mass, staying
+        self.shape += 1
+        if self.mass - ended < 0.5 or self.shape == self.home + self.slide:
+            staying = self.recentre(self.shape)
+        else:
+            staying, self.mass = 1 - ending, self.mass - ended
+        self.now = advanced(self.now, ending, staying)
 
     cdef inline bint is_over(self) noexcept:
         return self.now.left.high == 0 or self.now.left.scale < -2
@@ -137,7 +150,8 @@ cdef class Cursor:
         kernels().multiply_add(
             self.shape, self.powers[power], self.spare, 1, self.size, self.size + 1, self.stride
         )
-        self.settle(self.spare[self.size])
+        cdef double ending = self.spare[self.size] / self.mass
+        self.now = advanced(self.now, ending, self.recentre(self.spare))
 
     cdef int64_t peek(self, int power) except -1:
         """The rank after such a jump."""
@@ -148,7 +162,7 @@ cdef class Cursor:
         for i in range(self.size):
             ending += self.shape[i] * column[i * self.stride]
             staying += self.shape[i] * column[i * self.stride + 1]
-        return rank_of(advanced(self.now, ending, staying))
+        return rank_of(advanced(self.now, ending / self.mass, staying / self.mass))
 
     cdef bint has_power(self, int power) except -1:
         """Makes it, unless an earlier one is enough."""
@@ -167,10 +181,11 @@ cdef class Cursor:
         for i in range(size):
             row = made + i * stride
             if not half:
-                self.charge(self.ticker.work)
-                memset(self.spare, 0, size * sizeof(double))
+                self.charge(self.ticker.work + size)
+                memset(self.spare, 0, stride * sizeof(double))
                 self.spare[i] = 1
-                row[size] = self.ticker.tick(self.spare, row)
+                row[size] = self.ticker.tick(self.spare)
+                scale(row, self.spare + 1, size, 1)
             elif i % ROWS_PER_POLL == 0:
                 rows = min(size - i, ROWS_PER_POLL)
                 self.charge(self.squaring * rows / size)
@@ -180,7 +195,7 @@ cdef class Cursor:
                     )
             row[size] += half[i * stride + size] if half else 0
             row[size + 1] = total_of(row, size)
-            scale(row, size, (1 - row[size]) / row[size + 1] if row[size] < 0.5 else 1)
+            scale(row, row, size, (1 - row[size]) / row[size + 1] if row[size] < 0.5 else 1)
             fullest = i if row[size + 1] > made[fullest * stride + size + 1] else fullest
         self.powers[self.count], self.count = made, self.count + 1
         self.geometric = self.has_one_shape(made, made + fullest * stride)
@@ -199,12 +214,11 @@ cdef class Cursor:
 
     cdef (double, double) hazard(self):
         """In the geometric tail: the share that a tick ends, and the logarithm of the rest."""
-        cdef double ending = self.ticker.tick(self.shape, self.spare)
         if self.is_over():
             return 1, -1000
-        return ending, log1p(-ending) if ending < 0.5 else max(
-            log(total_of(self.spare, self.size)), -1000.0
-        )
+        self.recentre(self.shape)
+        cdef double ending = self.ticker.tick(self.shape), staying = self.recentre(self.shape + 1)
+        return ending, log1p(-ending) if ending < 0.5 else max(log(staying), -1000.0)
 
     cdef bint advance(self, gap) except -1:
         """By so many ticks. False if it got only as far as one jump into the geometric tail."""

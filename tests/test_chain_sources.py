@@ -98,7 +98,10 @@ def test_a_rule_is_not_asked_past_a_chance_of_zero(never):
     ("rule", "message"),
     [
         (lambda n: [(n + 1, 1)], "over 1,000 states, and may never stop: it has got to 1000"),
-        (lambda n: [((n + 2) << 10**8, 1)], "MB of states"),
+        (lambda n: [((n + 2) << 10**8, 1)], "states that grow too large"),
+        (lambda n: [(n * n + 2, 1)], "states that grow too large"),
+        (lambda n: [((n + 2) * Fraction(3, 2) ** 10**6, 1)], "states that grow too large"),
+        (lambda n: [((n,), 1)], "states that grow too large"),
     ],
 )
 def test_a_rule_that_never_stops(rule, message):
@@ -231,13 +234,34 @@ def test_faults_in_a_file(text, message):
             TEXT.replace("test,build", "test,Build"),
             "line 5: 'Build' is read as an ending of its own",
         ),
-        ("from,to,chance\n0,1.0,1\n1,2.0,1\n", "'1.0' is read as an ending"),
+        ("from,to,chance\n0,1.50,1\n1.5,2,1\n", "'1.50' is read as an ending"),
+        ("from,to,chance\na,tset,1\ntest,done,1\n", "'tset' is read as .* if it is 'test'"),
+        (TEXT.replace("cost", "gold"), "the column gold is left out"),
         (TEXT.replace("cost", "Minutes"), "the column minutes is left out, and each step costs 1"),
     ],
 )
 def test_likely_slips_draw_a_warning(text, message):
     with pytest.warns(sq.InputWarning, match=message):
         read(text)
+
+
+def test_a_state_that_a_program_has_written_in_two_ways():
+    text = "from,to,chance\n0,1.0,1\n1,caf\xe9,1\ncafe\u0301,2.0,1\n"
+    assert read(text).states == ("0", "1", "caf\xe9", "2")
+    frame = pd.read_csv(io.StringIO("from,to,chance\n0,1,.5\n0,0,.5\n1,done,.5\n1,0,.5\n"))
+    assert (sq.Chain(frame).states, sq.Chain(frame).steps.mean()) == ((0, 1, "done"), 6)
+    with pytest.warns(sq.InputWarning, match="the column minutes is left out"):
+        sq.Chain(frame.assign(minutes=3))
+    with pytest.raises(sq.InputError, match="different labels"):
+        sq.Chain.from_matrix(pd.DataFrame([[0.9, 0.1], [1, 0]], [*"ab"], [*"ba"]))
+
+
+def test_one_cost_shows_how_the_others_are_written():
+    rows = "from;to;chance;cost\na;a;50%;{}\na;b;50%;{}\n".format
+    for costs in [("1.500,00 €", "2.000 €"), ("$1,500.00", "$2,000")]:
+        assert read(rows(*costs)).cost.mean() == 3500
+    with pytest.raises(sq.InputError, match=r"line 2: the cost is 1\.500, where the mark"):
+        read(rows("1.500 €", "2.000 €"))
 
 
 def test_names_stay_text(tmp_path):

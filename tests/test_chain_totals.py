@@ -136,6 +136,26 @@ def test_costs_in_any_unit(unit):
     assert cost.rvs(5, 1).shape == (5,)
 
 
+def test_prices_in_cents():
+    ladder = sq.Ladder([0.5] * 10, cost=[4.99] * 5 + [9.99] * 5)
+    assert ladder.cost.cdf(median := ladder.cost.median()) == pytest.approx(0.5, abs=1e-3)
+    assert median == pytest.approx(np.median(ladder.simulate(20_000, 1, per_game=True).costs), 0.05)
+
+
+@pytest.mark.parametrize("cost", [1 / 3, math.pi, 10**16 + 1, 1e23, 0.01, 1.2345678901234567e-295])
+def test_what_a_game_can_cost_is_the_same_everywhere(cost):
+    ladder = sq.Ladder([0.5] * 3, cost=cost)
+    run, least = ladder.simulate(99, 1, per_game=True), ladder.cost.support()[0]
+    assert (ladder.cost.pmf(least), ladder.cost.ppf(0.1), ladder.cost.cdf(1e300)) == (
+        0.125,
+        least,
+        1,
+    )
+    assert run.mean_cost().value == pytest.approx(run.mean_steps().value * cost, rel=1e-14)
+    if cost < 4:
+        assert ladder.cost.pmf(run.costs).all()
+
+
 def test_costs_with_no_small_unit_have_moments_and_a_way_out(backend):
     cost = sq.Chain([(0, 1, 0.5, math.pi), (0, 1, 0.5, 1)]).cost
     assert cost.mean(backend=backend) == pytest.approx((1 + math.pi) / 2)

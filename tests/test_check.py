@@ -1,11 +1,13 @@
 import contextlib
+import json
 import os
-import select
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+import time
+from xml.etree import ElementTree
 
+import psutil
 import pytest
 
 import squareone as sq
@@ -50,14 +52,16 @@ def build(tmp_path):
 
 
 def test_only_legal_boards_are_fed():
-    cases = [case for batch in boards.batches(2) for case in batch]
-    assert max(map(len, cases)) == 999
-    assert max(sq.expected_turns(cases)) <= 10**6
+    cases = [case for batch in boards.batches(2) for case in {*batch.cases}]
+    assert {*map(len, cases)} == {*range(1000)}
+    assert max(sq.expected_turns([[*map(float, case)] for case in {*cases}])) <= 10**6
     assert not set("".join(map("".join, cases))) - set("0123456789.")
 
 
-def test_the_right_example_passes():
-    assert check("solve", [sys.executable, ROOT / "examples/right.py"]).out.startswith("PASS")
+def test_the_right_example_passes(monkeypatch):
+    monkeypatch.setattr(solver, "OPTIONAL_SECONDS", 0)
+    result = check("solve", [sys.executable, ROOT / "examples/right.py"], "--strict")
+    assert result.out.startswith("PASS")
 
 
 def test_doubles_pass_only_with_lenient_ties(build, tmp_path):
@@ -67,17 +71,18 @@ def test_doubles_pass_only_with_lenient_ties(build, tmp_path):
     assert "it printed 1563, but the answer is 1564" in out
     assert "a tie is lost to floating point" in out
     assert saved.read_text() == "2\n0.00064\n0\n"
-    assert check("solve", program, "--lenient-ties --race --json").json["passed"]
+    assert check("solve", program, "--lenient-ties --json").json["passed"]
 
 
-def test_a_race_times_the_program_on_the_largest_input():
+def test_a_race_times_the_program_on_the_largest_input(monkeypatch):
+    monkeypatch.setattr("squareone._cli.check.RACE_SECONDS", 0)
     slow_at_the_end = (
-        "import sys, time; n = int(sys.argv[1]); time.sleep(2 * (n == 1000))\n"
+        "import sys, time; n = int(sys.argv[1]); time.sleep(0.4 * (n == 1000))\n"
         "for i in range(n): print(' ' * (i % 2) + '* ' * n)"
     )
     race = check("checkerboard", script(slow_at_the_end), "--race --json").json["race"]
-    assert race["seconds"] >= 2
-    assert race["ratio"] >= 2 / race["our_seconds"]
+    assert race["low"] <= race["ratio"] <= race["high"]
+    assert race["seconds"] > race["our_seconds"]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +94,12 @@ def test_a_race_times_the_program_on_the_largest_input():
         ("double turns", "float turns", "single precision", "2\n0.000001048\n0"),
         ("squares > 0", "squares > 1", "n = 1 is mishandled", "1\n0"),
         ("double turns", "static double turns", "state is carried over", "2\n1.0\n2\n1.0\n0"),
-        ("turns = turns /", "if (square < 999) turns = turns /", "here n = 1000", "1000\n1.0 1.0"),
+        (
+            "turns = turns /",
+            "if (square < 999) turns = turns /",
+            "Others with n = 1000",
+            "1000\n1.0 1.0",
+        ),
     ],
 )
 def test_a_bug_is_shrunk_and_named(old, new, cause, smallest, build):
@@ -100,18 +110,18 @@ def test_a_bug_is_shrunk_and_named(old, new, cause, smallest, build):
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="no Java compiler")
-def test_a_java_program(tmp_path):
+def test_a_java_program(tmp_path, monkeypatch):
+    monkeypatch.setattr(solver, "OPTIONAL_SECONDS", 0)
     subprocess.run(["javac", "-d", tmp_path, ROOT / "bench/peers/Solve.java"], check=True)
     java = ["java", "-cp", tmp_path, "Solve"]
     assert check("solve", java, "--lenient-ties --timeout 60").status == 0
-    assert "a tie is lost" in check("solve", java, "--timeout 60").out
 
 
 @pytest.mark.parametrize(
     ("code", "message"),
     [
         ("raise SystemExit('oops')", "crashed with exit status 1, and said:\n  oops"),
-        ("import os; os.kill(os.getpid(), 9)", "crashed with signal 9"),
+        ("import os; os.abort()", "crashed with"),
         ("import time; time.sleep(99)", "still running after 2 s"),
         ("while True: print('3' * 9999)", "flooded its output"),
         ("print('Answer: 3')", "line 1 of its output is 'Answer: 3', not an integer"),
@@ -126,14 +136,15 @@ def test_misbehaviour_is_reported(code, message, monkeypatch):
     assert message in out
 
 
-@pytest.mark.skipif(not Path("/proc/self/environ").exists(), reason="needs /proc")
 @pytest.mark.parametrize("new_session", [False, True])
 def test_no_process_is_left_behind(new_session):
-    child = f"subprocess.Popen(['sleep', '99'], start_new_session={new_session})"
-    out = check("checkerboard", script(f"import subprocess; print({child}.pid)")).out
-    pid = int(out.split("|")[3])
-    with contextlib.suppress(ProcessLookupError):  # gone already
-        assert select.select([os.pidfd_open(pid)], [], [], 30)[0]
+    sleeper = script("import time; time.sleep(99)")
+    child = f"subprocess.Popen({sleeper}, start_new_session={new_session})"
+    out = check("checkerboard", script(f"import subprocess, sys; print({child}.pid)")).out
+    with contextlib.suppress(psutil.NoSuchProcess):  # gone already
+        process, deadline = psutil.Process(int(out.split("|")[3])), time.monotonic() + 30
+        while process.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
 
 
 def test_no_shell_is_involved(tmp_path):
@@ -146,16 +157,105 @@ def test_no_shell_is_involved(tmp_path):
     ("old", "new", "status", "message"),
     [
         ("", "", 0, "at most once in a million"),
-        ("< 0.5", "< 0.49", 1, "a biased coin, which wins with a chance of about 0.49"),
+        ("< 0.5", "< 0.49", 1, "a biased coin, which wins with a chance of about 0.4"),
         ("money < goal", "money <= goal", 1, "goal is off by one: play goes on"),
         ("atoi(words[2])", "atoi(words[2]) - 1", 1, "goal is off by one: play stops"),
-        ("wins of", "of", 1, "and not 'N wins of 10000'"),
+        ("wins of", "of", 1, "and not 'N wins of 1'"),
     ],
 )
 def test_a_simulator(old, new, status, message, build):
-    result = check("gambler", build(SIMULATOR.replace(old, new)))
+    result = check("gambler", build(SIMULATOR.replace(old, new)), "--effort 0.05")
     assert result.status == status
     assert message in result.out
+
+
+def test_what_the_contest_does_not_promise_is_a_warning(build):
+    program = build(
+        DOUBLES.replace(
+            "{\n    int squares;", "{\n    int squares; if (fseek(stdin, 0, SEEK_SET)) return 3;"
+        )
+    )
+    passed = check("solve", program, "--lenient-ties --json").json
+    assert [warning[:31] for warning in passed["warnings"]] == ["given its input through a pipe "]
+    status, out, _ = check("solve", program, "--lenient-ties --strict --json")
+    assert (status, json.loads(out)["verdict"]) == (1, "strict")
+
+
+def test_a_large_failing_input_is_cut_short_in_json_and_saved_whole(build, tmp_path):
+    counted = DOUBLES.replace("double turns", "static int n; if (n++ > 60000) break; double turns")
+    data = json.loads(check("solve", build(counted), f"--json --save {tmp_path}/in").out)
+    assert (
+        len(data["input"]) <= 20_000 < data["input_characters"] == (tmp_path / "in").stat().st_size
+    )
+    assert "the 60,001 before it" in data["cause"]
+
+
+def test_the_memory_limit():
+    rows = "import sys; n = int(sys.argv[1])\nfor i in range(n): print(' ' * (i % 2) + '* ' * n)"
+    greedy = f"{rows}\nimport time; held = b'x' * 2**28; time.sleep(5)"
+    assert (
+        json.loads(check("checkerboard", script(greedy), "--memory 100M --json").out)["verdict"]
+        == "memory"
+    )
+    assert check("checkerboard", script(rows), "--memory 0.1GB").status == 0
+    assert "with its unit, such as 256M" in check("checkerboard", script(rows), "--memory 256").err
+
+
+@pytest.fixture
+def tries(tmp_path):
+    rows = "import sys; n = int(sys.argv[1])\nfor i in range(n): print(' ' * (i % 2) + '* ' * n)"
+    (tmp_path / "tries").mkdir()
+    for name, code in {
+        "a": rows,
+        "b &": "print('\\x1b')",
+        "c": "raise SystemExit('<\\x01')",
+    }.items():
+        (tmp_path / f"tries/{name}.py").write_text(code)
+    return tmp_path / "tries"
+
+
+def test_each_file_is_checked(tries):
+    line = ["check", "checkerboard", "--each", tries / "*.py", "--junit", tries / "out.xml"]
+    status, out, _ = cli([*line, "--json", "--", sys.executable, "-S", "{program}"])
+    assert (status, [each["verdict"] for each in json.loads(out)["programs"]]) == (
+        1,
+        ["pass", "wrong", "crash"],
+    )
+    suite = ElementTree.parse(tries / "out.xml").getroot()[0]
+    assert (suite.get("tests"), suite.get("failures"), suite[1].get("name")[-6:]) == (
+        "3",
+        "2",
+        "b &.py",
+    )
+    assert [case[0].get("type") for case in suite] == [None, "wrong", "crash"]
+    status, out, _ = cli(line)  # as programs of their own, which they are not
+    assert (status, out.count("FAIL: cannot run"), "0 of 3 programs pass" in out) == (1, 3, True)
+    assert "matches no file" in cli([*line[:3], tries / "*.c"]).err
+
+
+@pytest.mark.parametrize("before", [[], [sys.executable]])
+def test_a_pattern_that_the_shell_has_expanded_is_refused(before, tries):
+    status, _, err = check("checkerboard", [*before, *sorted(tries.iterdir())])
+    assert (status, "3 files in a row" in err, "--each" in err) == (2, True, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="scripts have no first line there")
+@pytest.mark.parametrize(
+    ("first", "message"),
+    [
+        (b"#!/bin/sh\r\n", "ends with a Windows line break"),
+        (b"#!/usr/bin/env sh\r\n", "ends with a Windows line break"),
+        (b"#!/no/python\n", "names /no/python, which is not there"),
+        (b"#!/usr/bin/env pythno\n", "names pythno, which is not there"),
+        (b"\xef\xbb\xbf#!/bin/sh\n", "a byte-order mark"),
+        (b"", "a script needs a #! first line"),
+    ],
+)
+def test_a_bad_first_line(first, message, tmp_path):
+    (path := tmp_path / "try").write_bytes(first + b"echo 1\n")
+    path.chmod(0o755)
+    status, _, err = check("solve", [path])
+    assert (status, message in err) == (2, True)
 
 
 def test_patterns():

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -26,7 +27,10 @@ def output_of(command):
     program, *words = shlex.split(command)
     if program != "squareone":
         return subprocess.check_output([program, *words], text=True)
-    _, out, err = cli(words)
+    if words[:2] == ["check", "gambler"]:
+        words[2:2] = "--effort", "0.1"
+    with mock.patch("squareone._cli.bench.SECONDS", 0):
+        _, out, err = cli(words)
     return re.sub(r" +\n", "\n", out + err)
 
 

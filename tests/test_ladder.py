@@ -138,6 +138,19 @@ def test_the_command_fits_one_screen():
     assert "Level 1 is the most worth improving" in out
 
 
+def test_a_saving_is_what_one_point_really_saves():
+    rows = cli("ladder 99.99% 1% 50% 1 --fall down --cost 1000,1,5,2 --exact --json").json["levels"]
+    chances = [Fraction(row["chance"]) for row in rows]
+    for level, row in enumerate(rows):
+        better = [min(p + Fraction(level == at, 100), 1) for at, p in enumerate(chances)]
+        means = [
+            sq.Ladder(each, "down", [1000, 1, 5, 2]).cost.mean(exact=True)
+            for each in (chances, better)
+        ]
+        assert Fraction(row["saving"]) == means[0] - means[1]
+    assert "Level 1 is the most" in cli("ladder 99.99% 90% --fall stay --cost 1000,100").out
+
+
 def test_the_commands_data():
     line = "ladder 90% 60% 30% --fall 0,0,1 --cost $10,20,50 --trials 1000 --seed 1"
     data = cli(f"{line} --exact --json").json

@@ -4,10 +4,13 @@ import ast
 import doctest
 import enum
 import inspect
+import shlex
 import subprocess
 import sys
+import tempfile
 from importlib import import_module
 from pathlib import Path
+from unittest import mock
 
 import click
 import numpy as np
@@ -92,7 +95,20 @@ def data_surface():
         yield from keys(cli(f"{sample} --json").json, f"json {name} ")
         if name not in ("info", "coprime"):
             yield f"csv {name} {cli(f'{sample} --csv').out.splitlines()[0]}"
-    race = cli(["check", "checkerboard", "--race", "--json", "--", *COMMAND, "checkerboard"])
+    with (
+        mock.patch("squareone._cli.check.RACE_SECONDS", 0),
+        mock.patch("squareone._cli.bench.SECONDS", 0),
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        rows = (
+            "import sys; n = int(sys.argv[1])\nfor i in range(n): print(' ' * (i % 2) + '* ' * n)"
+        )
+        race = cli(["check", "checkerboard", "--race", "--json", "--", sys.executable, "-Sc", rows])
+        solver = [*COMMAND, "solve"]
+        line = ["bench", "solve", "--json", "--history", f"{folder}/speed.jsonl"]
+        yield from keys(
+            cli([*line, "--against", shlex.join(solver), "--", *solver]).json, "json bench "
+        )
     yield from keys(race.json, "json check ")
 
 

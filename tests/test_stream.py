@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import squareone as sq
+from squareone._judge.simulators import KINDS
+from squareone._judge.simulators.streams import SEEDS_AT_A_CARD
 from squareone.fast import stream as fast
 from squareone.reference import stream as reference
-from tests.support import ROOT, each_path
+from tests.support import ROOT, cli, each_path
 from tools.vectors import vectors
 
 COUNTERS = st.integers(0, 2**64 - 200) | st.integers(2**32 - 130, 2**32 + 2) | st.integers(0, 70)
@@ -57,6 +59,25 @@ def test_check_values_hold_for_ever(backend):
 @pytest.mark.heavy
 def test_the_stored_vectors_are_current():
     assert vectors() == STORED, "a seed must give the same games for ever"
+
+
+def test_the_package_has_them_too():
+    assert cli("vectors").out == STORED
+
+
+def test_the_edges_are_where_they_claim_to_be():
+    cards = [reference.block(seed, 0, 0)[0] for seed in SEEDS_AT_A_CARD]
+    assert ([word * 9 >> 32 for word in cards], cards[1] - cards[0]) == ([0, 1], 1)
+    edges = json.loads(STORED)["edges"]
+    assert [edge["wins"] for edge in edges if edge["game"] == "gambler"][:5] == [0, 0, 1, 1, 1]
+    assert max(edge.get("total_bets", 0) for edge in edges) > 128 * 2**16
+    for edge in edges:
+        kind = KINDS[edge["game"]]
+        for _ in each_path():
+            run = kind.type(*map(edge.get, kind.settings)).simulate(
+                edge["trials"], int(edge["seed"])
+            )
+            assert [getattr(run, name) for name in kind.counts] == [*map(edge.get, kind.counts)]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from hypothesis import Phase, find, given, seed, settings
 
 import squareone as sq
 from squareone import testing
-from tests.support import slow_examples
+from squareone.testing._answers import _edge_boards
+from tests.support import python, slow_examples
 
 
 def mean(probabilities, turns=1):
@@ -33,7 +34,7 @@ def test_right_functions_pass():
         return mean(board)
 
     testing.check_expected_turns(counted, examples=99)
-    drawn = calls[: -len(testing._edge_boards())]
+    drawn = calls[: -len([*_edge_boards(0)])]
     assert (len(drawn), min(drawn), max(drawn)) == (99, 0, 999)
     calls.clear()
     testing.check_expected_turns(counted, strategy=testing.full_size_boards(), examples=9)
@@ -60,6 +61,31 @@ def test_ties_and_lane_boundaries_are_not_left_to_luck():
         testing.check_rounded_turns(in_doubles, examples=1)
     with pytest.raises(AssertionError, match=r"expected 65\.0, got 66\.0"):
         testing.check_expected_turns(lambda board: mean(board) + (len(board) == 64), examples=1)
+
+
+@pytest.mark.programs
+def test_a_seed_fixes_the_examples_and_nothing_is_left_behind(tmp_path):
+    (tmp_path / "mine.py").write_text(f"NUMBERS = {[*range(101, 400)]}")
+    code = """if True:
+        from squareone import testing
+        import squareone as sq
+        seen = []
+        odds = lambda *game: seen.append(game) or sq.Gambler(*game).odds()
+        testing.check_gambler_odds(odds, seed=3)
+        print(seen)
+    """
+    assert python(code, cwd=tmp_path) == python(f"import mine\n{code}", cwd=tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} <= {"mine.py", "__pycache__"}
+
+
+def test_a_batch_function_may_be_meant_for_one_layout():
+    def contiguous(boards):
+        assert boards.flags.c_contiguous
+        return sq.expected_turns(boards)
+
+    testing.check_batch(contiguous, layouts=["C", "offset"])
+    with pytest.raises(AssertionError, match="layouts= can leave this one out"):
+        testing.check_batch(contiguous)
 
 
 def test_the_tolerance_can_be_set():
@@ -108,7 +134,9 @@ def is_real(game):
     return nearer > 0 and game.goal > 2 and 0.005 < game.p < 0.995 and in_time
 
 
-@pytest.mark.parametrize("name", [name for name in testing.__all__ if "check" not in name])
+@pytest.mark.parametrize(
+    "name", [name for name in testing.__all__ if "check" not in name and name.islower()]
+)
 @pytest.mark.parametrize("number", [0, 1])
 @pytest.mark.heavy
 def test_most_examples_are_real_games(name, number):

@@ -2,9 +2,13 @@
 
 import json
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 import squareone as sq
+from squareone._format import format_rounded
+from squareone._judge.simulators import KINDS, Request
+from squareone._judge.simulators.streams import long_games, on_thresholds
 from squareone.reference import stream
 
 SPEC: dict[str, Any] = {"backend": "reference"}
@@ -81,6 +85,15 @@ def block(seed: int, trial: int, number: int) -> dict[str, object]:
     return {"seed": str(seed), "trial": str(trial), "block": str(number), "words": words}
 
 
+def edge(request: Request, why: str) -> dict[str, object]:
+    game, trials, seed, _ = request
+    kind = next(kind for kind in KINDS.values() if isinstance(game, kind.type))
+    run = game.simulate(trials, seed, threads=1, **SPEC)
+    settings = json.loads(json.dumps(kind.values(game), default=lambda p: format_rounded(p, "f")))
+    counts = {name: getattr(run, name) for name in kind.counts}
+    return {"why": why, "game": kind.name, **settings, "seed": str(seed), "trials": trials} | counts
+
+
 def vectors() -> str:
     """JSON with one game on each line."""
     places = [(0, 0, 0), (1, 0, 0), (1, 0, 1), (1, 1, 0), (2**32, 2**32, 2**32), (2**64 - 1,) * 3]
@@ -90,6 +103,8 @@ def vectors() -> str:
         "gamblers": [gambler(*rules) for rules in GAMBLERS],
         "promos": [promo(*deck) for deck in PROMOS],
         "chains": [*map(chain, CHAINS)],
+        "edges": [edge(request, "threshold") for request in on_thresholds(1)]
+        + [edge(request, "long") for request in long_games(count(1))],
     }
     parts = [f'"format_version": 1,\n"stream_version": {stream.VERSION}']
     for name, entries in sections.items():

@@ -110,7 +110,7 @@ def format_value(value: object) -> str:
         return "a number of hundreds of digits or more"  # which str() may refuse
     try:
         text = str(value)
-    except ValueError:  # a collection with such a number
+    except (ValueError, RecursionError):  # a collection with such a number, or a deep one
         text = f"a {type(value).__name__}"
     text = text if len(text) <= 40 else f"{text[:24]}...{text[-12:]}"
     return text if text.isprintable() and text == text.strip() != "" else repr(text)

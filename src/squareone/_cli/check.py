@@ -1,117 +1,210 @@
 """`squareone check`."""
 
-import signal
 import sys
+import tempfile
+import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .._errors import InputError, escape, format_value
 from .._inputs.numbers import check_positive
-from .._judge.checker import Checker, Report, Timing, time_beside_ours
+from .._judge.report import CannotRunError, Checker, Fault, Report
 from .._run.game import check_seed
+from . import judging
+from .judging import SIMULATORS
 from .options import Options, option, with_options
 from .output import print_data
 from .saving import write_file
 
-SHOWN_CHARACTERS = 2000
+if TYPE_CHECKING:
+    from .._judge.timing import Timing
+
+SHOWN_CHARACTERS, JSON_CHARACTERS = 2000, 20_000  # of a failing input
+RACE_SECONDS = 6
+FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@dataclass
+class Settings:
+    kind: str
+    seed: int
+    limits: tuple[float, int | None]
+    effort: float
+    lenient_ties: bool
+    trailing_spaces: bool
+    stream: bool
+    strict: bool
+    race: bool
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["solve", "gambler", "coprime", "checkerboard"]))
-@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.argument("kind", type=click.Choice(["solve", *SIMULATORS, "coprime", "checkerboard"]))
+@click.argument("command", metavar="-- COMMAND...", nargs=-1)
 @click.option("--lenient-ties", is_flag=True, help="solve: accept either neighbour of a half.")
+@click.option("--strict", is_flag=True, help="Fail on a warning.")
+@click.option("--stream", is_flag=True, help="Simulators: it must play our very games.")
+@option("--effort", metavar="X", default="1", help="Simulators: spend so many times as long.")
 @click.option("--trailing-spaces", is_flag=True, help="Patterns: mind spaces at the ends of lines.")
-@option(
-    "--save",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="solve: write the failing input to this file.",
-)
+@option("--each", metavar="GLOB", help="Check each file that matches, as {program} in COMMAND.")
+@option("--save", type=FILE, help="solve: write the failing input to this file.")
+@option("--junit", type=FILE, help="Also write the report as JUnit XML.")
 @click.option("--race", is_flag=True, help="After a pass, time the program beside squareone.")
-@option(
-    "--timeout",
-    metavar="SECONDS",
-    default="10",
-    show_default=True,
-    help="Seconds allowed for one run.",
-)
+@judging.limit_options
 @with_options("seed", "json")
 def check(
     options: Options,
     kind: str,
     command: tuple[str, ...],
-    lenient_ties: bool,
-    trailing_spaces: bool,
+    each: str | None,
     save: Path | None,
-    race: bool,
+    junit: Path | None,
     timeout: str,
+    memory: str | None,
+    effort: str,
+    **flags: bool,
 ) -> None:
     """Check any program against the spec.
 
     \b
     solve         COMMAND reads contest input on stdin, and prints the answers
-    gambler       COMMAND STAKE GOAL TRIALS prints "N wins of M"
+    gambler       COMMAND STAKE GOAL TRIALS prints "N wins of M", or it has
+                  {stake} {goal} {trials} and any of {p} {max_bets} {seed}
+    promo         has {trials} and any of {cells} {prizes} {red_cards} {need} {seed}
+    board         has {chances} {trials} and maybe {seed}; prints total_turns=N
     coprime       COMMAND N prints the table
     checkerboard  COMMAND N prints the board
 
     No shell is involved. The status is 0 for a pass and 1 for a failure.
     """
-    from .._judge import gambler, patterns, solver
-    from .._judge.program import Program
+    from .._judge.commands import each_command
 
-    if (seconds := check_positive("timeout", timeout)) > 86_400:
-        raise InputError(
-            f"timeout is {format_value(timeout)}, but it must be above 0 and at most 86400"
-        )
-    if kind != "solve" and (save or lenient_ties):
+    limits = judging.read_limits(timeout, memory)
+    if not 0.001 <= (times := check_positive("--effort", effort)) <= 10**4:
+        raise InputError(f"--effort is {format_value(effort)}, but it must be from 0.001 to 10000")
+    if not (command or each):
+        raise click.UsageError("Missing argument '-- COMMAND...'.")
+    if kind != "solve" and (save or flags["lenient_ties"]):
         raise click.UsageError("--save and --lenient-ties are for `check solve`")
-    if save and not save.parent.is_dir():
-        raise InputError(f"--save is {format_value(save)}, but its folder does not exist")
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
-        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    if kind not in SIMULATORS and (flags["stream"] or times != 1):
+        raise click.UsageError("--stream and --effort are for `gambler`, `promo` and `board`")
+    judging.check_folder("--save", save)
+    judging.check_folder("--junit", junit)
+    judging.leave_by_the_clean_up()
+    settings = Settings(kind, check_seed(options.seed), limits, times, **flags)
 
-    seed, program = check_seed(options.seed), Program(command, seconds)
-    checker: Checker
-    if kind == "solve":
-        checker = solver.Solver(lenient_ties)
-    else:
-        checker = (
-            gambler.Simulator() if kind == "gambler" else patterns.Pattern(kind, trailing_spaces)
-        )
-    report = checker.check(program, seed)
-    timing = None
-    if race and report.passed:
-        report, timing = time_beside_ours(checker, program, seed, report)
+    results: dict[str, tuple[Report, str, float]] = {}
+    data = []
+    for name, words in each_command(command, each).items():
+        began = time.monotonic()
+        try:
+            report, timing = examine(words, settings)
+        except CannotRunError as error:
+            if each is None:
+                raise
+            report, timing = Report("cannot-run", str(error)), None
+        results[name] = report, as_text(report, timing), time.monotonic() - began
+        data.append({"program": name} | as_data(report, timing))
+        if each and not options.json:
+            with suppress(OSError):  # the status is the verdict, even if nobody reads this
+                print(f"== {escape(name)}\n{results[name][1]}\n", flush=True)
 
+    failed = [report for report, _, _ in results.values() if not report.passed]
     try:
-        if save and report.input:
-            write_file(save, report.input.encode())
+        if junit:
+            from .junit import junit as as_junit
+
+            write_file(junit, as_junit(kind, results))
+        if save and (inputs := [report.input for report in failed if report.input]):
+            write_file(save, inputs[0].encode())
             print(f"saved the failing input to {escape(str(save))}", file=sys.stderr)
     finally:
-        # The status is the verdict, even if the report cannot be written.
-        with suppress(*[] if report.passed else [OSError]):
-            print_report(options, kind, seed, report, timing)
-    if not report.passed:
+        with suppress(*[OSError] * bool(failed)):
+            print_reports(options, settings, each is not None, results, data)
+    if failed:
         raise click.exceptions.Exit(1)
 
 
-def print_report(
-    options: Options, kind: str, seed: int, report: Report, timing: Timing | None
+def examine(command: list[str], settings: Settings) -> "tuple[Report, Timing | None]":
+    from .._judge import patterns, simulators, solver
+
+    kind, program = settings.kind, judging.program_for(command, settings.limits)
+    checker: Checker
+    if kind in SIMULATORS:
+        player = simulators.CommandPlayer(simulators.KINDS[kind], program, settings.stream)
+        checker = (simulators.ByStream if settings.stream else simulators.ByOdds)(
+            player, settings.effort
+        )
+    elif kind == "solve":
+        checker = solver.Solver(program, settings.lenient_ties)
+    else:
+        checker = patterns.Pattern(program, kind, settings.trailing_spaces)
+    report = checker.check(settings.seed)
+    if report.passed and report.warnings and settings.strict:
+        summary = f"with --strict, a warning is a failure. Otherwise {report.summary}"
+        report = report._replace(verdict="strict", summary=summary)
+    if not (settings.race and report.passed):
+        return report, None
+
+    from .._judge.jobs import OURS, time_jobs
+    from .._judge.timing import timing_of
+
+    with tempfile.TemporaryDirectory() as folder:
+        job = judging.job_for(kind, program, settings.seed, folder, settings.trailing_spaces)
+        try:
+            size, laps = time_jobs({"yours": job}, {OURS: None}, None, RACE_SECONDS)
+        except Fault as fault:
+            return Report(fault.kind, f"in the race on {job.name}, {fault}"), None
+    return report, timing_of(job.describe(size), laps["yours"], laps[OURS], size)
+
+
+def as_data(report: Report, timing: "Timing | None") -> dict[str, Any]:
+    return {
+        "passed": report.passed,
+        **report._asdict(),
+        "input": report.input and report.input[:JSON_CHARACTERS],
+        "input_characters": report.input and len(report.input),
+        "race": timing and timing._asdict(),
+    }
+
+
+def as_text(report: Report, timing: "Timing | None") -> str:
+    parts = [f"{'PASS' if report.passed else 'FAIL'}: {report.summary}"]
+    if report.input:
+        parts.append(f"Input:\n{report.input[:SHOWN_CHARACTERS].rstrip()}")
+        if len(report.input) > SHOWN_CHARACTERS:
+            parts[-1] += f"\n... ({len(report.input):,} characters in all; --save FILE keeps them)"
+    if run := report.failing_run:
+        rest = " ... (--json has it all)" * (len(run) > SHOWN_CHARACTERS)
+        parts.append(f"The run:\n{escape(run[:SHOWN_CHARACTERS])}{rest}")
+    parts += [f"Likely cause: {report.cause}"] * bool(report.cause)
+    parts += [f"Warning: {warning}" for warning in report.warnings]
+    return "\n\n".join(parts + ([f"Race on {judging.describe_timing(timing)}"] if timing else []))
+
+
+def print_reports(
+    options: Options,
+    settings: Settings,
+    many: bool,
+    results: dict[str, tuple[Report, str, float]],
+    data: list[dict[str, Any]],
 ) -> None:
-    data = {"kind": kind, "seed": seed, **report._asdict(), "race": timing and timing._asdict()}
-    if not print_data(options, data, []):
-        print(f"{'PASS' if report.passed else 'FAIL'}: {report.summary}")
-        if report.input:
-            print(f"\nInput:\n{report.input[:SHOWN_CHARACTERS].rstrip()}")
-            if len(report.input) > SHOWN_CHARACTERS:
-                print(f"... ({len(report.input):,} characters in all; --save FILE keeps them)")
-        if report.cause:
-            print(f"\nLikely cause: {report.cause}")
-        if timing:
-            print(
-                f"\nRace on {timing.job}, whole process: yours {timing.seconds:.3f} s, squareone "
-                f"{timing.our_seconds:.3f} s. Yours takes {timing.ratio:.2f} times as long."
-            )
-        print(f"\nRepeat this check with --seed {seed}.")
+    reports, seed = [report for report, _, _ in results.values()], settings.seed
+    passed, verdict = sum(report.passed for report in reports), "pass"
+    verdict = next((report.verdict for report in reports if not report.passed), verdict)
+    summary = f"{passed} of {len(reports)} programs pass"
+    whole = {"passed": verdict == "pass", "verdict": verdict, "summary": summary, "programs": data}
+    if print_data(
+        options, {"kind": settings.kind, "seed": seed} | (whole if many else data[0]), []
+    ):
+        return
+    print(f"{summary}." if many else f"{next(iter(results.values()))[1]}\n")
+    if all(report.repeatable for report in reports):
+        print(f"Repeat this check with --seed {seed}.")
+    else:
+        print(
+            f"The command has no {{seed}}, so --seed {seed} gives the same games, but not its luck."
+        )

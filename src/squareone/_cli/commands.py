@@ -1,4 +1,4 @@
-"""The tree of commands, and the two that need no module of their own."""
+"""The tree of commands, and those that need no module of their own."""
 
 import platform
 import re
@@ -10,7 +10,7 @@ from .._backends import load
 from .._errors import InputError, escape, format_value
 from .._inputs.threads import thread_count
 from ..reference import stream
-from . import audit, board, chain, check, gambler, ladder, patterns, promo, stock, sweep
+from . import audit, bench, board, chain, check, gambler, ladder, patterns, promo, stock, sweep
 from .options import Options, with_options
 from .output import print_data, warnings_on_stderr
 from .solve import print_answers
@@ -26,6 +26,14 @@ def solve(options: Options, file: str) -> None:
     Each answer is the mean number of turns, rounded exactly, halves up.
     """
     print_answers(file, options.backend)
+
+
+@click.command()
+def vectors() -> None:
+    """Print the test vectors for a port of the random stream, as JSON."""
+    from importlib.resources import files
+
+    print(files("squareone").joinpath("vectors.json").read_text("utf-8"), end="")
 
 
 @click.command()
@@ -63,6 +71,8 @@ def info(options: Options) -> None:
         patterns.gcd,
         patterns.checkerboard,
         check.check,
+        bench.bench,
+        vectors,
         info,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -90,7 +100,11 @@ def run(arguments: list[str]) -> int:
         if not isinstance(error, click.exceptions.NoArgsIsHelpError):
             vars(error)["message"] = escape(error.message)
         error.show()
-        if isinstance(error, click.NoSuchOption) and "check" in arguments and "--" not in arguments:
+        if (
+            isinstance(error, click.NoSuchOption)
+            and {"check", "bench"} & {*arguments[:1]}
+            and "--" not in arguments
+        ):
             click.echo("Put -- before the program's command.", err=True)
         return 2
     return 0

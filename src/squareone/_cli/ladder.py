@@ -81,11 +81,11 @@ def ladder(
     levels = [
         game._level(row["state"])
         | {"visits": row["visits"], "steps_to_come": row["steps"], "cost_to_come": row["cost"]}
-        | {"sensitivity": slopes[row["state"]]}
+        | {"sensitivity": slopes[row["state"]], "saving": saving(game, row["state"], slopes)}
         for row in game.table(**how)[:-1]
     ]
-    open_to = [row["level"] for row in levels if row["chance"] != "1" and row["sensitivity"]]
-    best = min(open_to, key=slopes.__getitem__, default=None)
+    savings = {row["level"]: row["saving"] for row in levels if row["saving"]}
+    best = max(savings, key=savings.__getitem__, default=None)
     about = {"levels": game.levels, "start": start, "most_worth_improving": best}
     opening = (
         f"A ladder from level {start} to level {game.levels}. Each step is an attempt, and a "
@@ -102,12 +102,22 @@ def ladder(
             print_paragraph(advice(game, best, "cost" if costly else "number of steps", options))
 
 
+def saving(game: Ladder, level: int, slopes: list[Any]) -> Any:
+    """Of a percentage point more, or as much as there is room for.
+
+    A change d to one chance p moves the mean by its derivative times d p / (p + d), exactly.
+    """
+    slope = abs(slopes[level])
+    p: Any = game._chances[level] if isinstance(slope, Fraction) else game._chances.floats[level]
+    step = min(type(p)(POINT), 1 - p)
+    return step and slope * step * p / (p + step)
+
+
 def for_people(row: Row, costly: bool) -> Row:
-    slope = row["sensitivity"]
     shown = {"level": row["level"], "chance": row["chance"], "falls to": row["fall"]}
     shown |= {"attempts": row["visits"], "steps to come": row["steps_to_come"]}
     shown |= {"cost to come": row["cost_to_come"]} if costly else {}
-    return shown | {"saving a point": slope if isinstance(slope, str) else abs(slope) / 100}
+    return shown | {"saving a point": row["saving"]}
 
 
 def advice(game: Ladder, level: int, total: str, options: Options) -> str:

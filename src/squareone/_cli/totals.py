@@ -1,7 +1,6 @@
 """The report that `ladder` and `chain` share: the steps and the cost, exact and simulated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from itertools import zip_longest
@@ -14,9 +13,11 @@ from .._errors import LimitError
 from .._format import plain_chance
 from .._inputs.lists import read_values
 from .._inputs.numbers import check_chance
+from .._limits import MAX_DRAWS
 from ..chain import Chain, ChainRun
+from ..chain._totals import PATIENCE
 from .options import INTEGER, Command, Options, option
-from .output import plot_at_the_end, print_table
+from .output import plot_at_the_end, print_table, warn
 from .running import MAX_PLOTTED_GAMES, check_run, simulate, simulate_to_plot
 from .summary import Figure, summarise, unless_too_much
 
@@ -89,6 +90,7 @@ def report(
     quantiles = {
         unit: _quantiles(getattr(game, unit), levels, how, questions) if figures else None
         for unit in units
+        if questions.quantiles or not options.csv
     }
     run, sample = simulate_to_plot(game, trials, options)
     plot_at_the_end(options, lambda plot, ax: plot.distribution(game.steps, run=sample, ax=ax))
@@ -142,12 +144,19 @@ def _quantiles(total: Any, levels: list[Any], how: dict[str, Any], questions: Qu
         least = total.support(**how)[0]
         return [max(_whole(value), least) for value in found]
 
-    essential = bool(questions.quantiles) and total.unit == "steps" and questions.trials is None
-    if questions.trials is None:
-        return unless_too_much(find, essential)
-    with suppress(LimitError):  # the run will stand in
+    patience = PATIENCE.set(1 if questions.quantiles else 0.1)
+    try:
         return find()
-    return None
+    except LimitError as error:
+        cause = str(error).partition(", or simulate: ")[0].removesuffix("; ask for earlier points")
+        if questions.trials is None:  # or else the run stands in
+            if questions.quantiles and total.unit == "steps":
+                raise LimitError(f"{cause}. With --trials, a simulation stands in") from None
+            can_play = total.game.steps.mean(backend=how["backend"]) < MAX_DRAWS / 10**6
+            warn(f"left out: {cause}" + ". With --trials, a simulation stands in" * can_play)
+        return None
+    finally:
+        PATIENCE.reset(patience)
 
 
 def _whole(value: Any) -> Any:

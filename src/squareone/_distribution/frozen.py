@@ -156,7 +156,8 @@ class Distribution:
 
         supplied = self._mathematics(how := method(exact, backend))
         points = read_points(name, given, supplied.last, supplied.spacing)
-        if points.too_far and (exact or self.sf(MAX_TURN, backend=backend)):
+        furthest = np.array([MAX_TURN], object)
+        if points.too_far and (exact or _at_increasing_points(supplied, "sf", furthest, how)[0]):
             raise LimitError(f"{name} is above 10^300, which needs every game to be over by then")
         floors, places = points.floors, None
         if len(floors) > 1 and not (floors[1:] >= floors[:-1]).all():

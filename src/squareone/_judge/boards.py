@@ -1,9 +1,12 @@
 """Boards that the contest allows, spelled as it spells them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import count
 from random import Random
+from typing import NamedTuple
 
 from .._format import format_rounded
 from ..reference.board import expected_turns
@@ -25,7 +28,7 @@ EDGE_BATCHES: list[list[Case]] = [
     [("1.0",) * 999, ("0.5",), ("0.995",) * 999, ("1.0",) * 998 + ("0.003",)],
 ]
 KNOWN_TIES: list[Case] = [("0.4",), ("0.5", "0.4"), ("0.00064",), ("0.4", "0.28"), ("0.05", "0.56")]
-LANE_BOUNDARIES = [2**power + offset for power in range(2, 10) for offset in (-1, 0, 1, 2)]
+BUFFER_SIZES = [10**6, *(2**power for power in range(20, 24))]  # smaller ones end many times
 
 
 def contest_input(cases: Sequence[Case]) -> str:
@@ -33,7 +36,7 @@ def contest_input(cases: Sequence[Case]) -> str:
     return "".join(lines) + "0\n"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def exact_mean(case: Case) -> Fraction:
     return Fraction(expected_turns(map(Fraction, case)))
 
@@ -79,20 +82,114 @@ def random_case(random: Random, squares: int) -> Case:
             scale *= 0.7
 
 
-def batches(seed: int) -> Iterator[list[Case]]:
-    """A batch goes to one process. Ties come last, so that plainer faults are found as such."""
+def telling_case(random: Random, squares: int) -> Case:
+    """With a mean of over 10,000, which each square changes by more than 1, as does its place."""
+    weights = [random.uniform(0.4, 1.6) for _ in range(squares - 1)]
+    scale = (random.uniform(11, 13) - math.log(1 + squares / 8)) / (sum(weights) or 1)
+    while True:
+        case = tuple(f"{math.exp(-weight * scale):.6f}" for weight in weights)
+        if is_legal(case):
+            return case
+        scale *= 0.95
+
+
+def is_untied(case: Case) -> bool:
+    return abs(expected_turns(map(float, case)) % 1 - 0.5) > 1e-5
+
+
+def every_length(random: Random) -> list[Case]:
+    """In no order, so that a short board also finds what a long one has left behind."""
+    cases = []
+    for squares in random.sample(range(1, CONTEST_SQUARES + 1), CONTEST_SQUARES):
+        cases.append(next(filter(is_untied, (telling_case(random, squares) for _ in count()))))
+    return cases
+
+
+def look_alikes(random: Random) -> list[Case]:
+    """Boards that a cache with a careless key would take for the one before."""
+    cases = []
+    for squares in (3, 9, 40, 1000):
+        cases += [case := telling_case(random, squares), case, case[::-1], case[:-1], case]
+        for square in {0, 1, squares // 2, squares // 3, squares - 2}:
+            cases.append((*case[:square], "1.0", *case[square + 1 :]))
+    return [*filter(is_legal, cases)]
+
+
+def spellings(random: Random) -> list[Case]:
+    """From 1 decimal to as many as a double is printed with, and runs of ones in between."""
+    cases: list[Case] = [
+        (f"{random.uniform(0.1, 0.9):.{digits}f}", "0.0001") for digits in range(1, 18)
+    ]
+    cases += [(f"{random.uniform(1, 9) / 10**6:.{digits}f}",) for digits in range(6, 19)]
+    cases += [tuple(f"{random.uniform(0.988, 1):.17f}" for _ in range(999))]
+    cases += [("1." + "0" * digits, "0.50", "0.05", "0.005") for digits in range(1, 13)]
+    for run in (2, 3, 4, 7, 8, 16, 33, 300):
+        cases += [("0.01", *["1.0"] * run, "0.5", *["1.0"] * run), ("0.99",) * run + ("0.01",)]
+    return [*filter(is_legal, cases)]
+
+
+def beside_a_half(start: Case, mean: int, gap: float) -> Case:
+    """One more square brings the mean to just that far from a half above `mean`."""
+    p = exact_mean(start) / (mean - Fraction(1, 2) + Fraction(gap))
+    digits = min(math.ceil(math.log10(100 * mean / abs(gap) / p)), 21)
+    return (*start, format_rounded(p, f".{digits}f"))
+
+
+def near_halves(random: Random) -> list[Case]:
+    """Near enough to show a fudge or a short sum, and far enough for any method in doubles."""
+    places = [((), 2), ((), 7), (("0.5",), 90), (("0.7", "0.3"), 2500), ((), 987_654)]
+    for squares in (5, 20, 100, 999):
+        start = tuple(f"{random.uniform(0.5, 1) ** (9 / squares):.6f}" for _ in range(squares - 1))
+        places.append((start, random.randint(500_000, 990_000)))
+    cases = [
+        beside_a_half(start, mean, side * 10.0**-power)
+        for power in range(2, 13)
+        for start, mean in places
+        for side in (-1, 1)
+    ]
+    return [case for case in cases if not near_tie(exact_mean(case), 4 * (len(case) + 1))]
+
+
+def split_at_edges(cases: list[Case]) -> list[Case]:
+    """With boards of one square before them, so that each usual size of buffer ends in a number."""
+    text = contest_input(cases)
+    edges = [edge for edge in BUFFER_SIZES if edge < len(text)]
+
+    def splits(pad: int) -> int:
+        return sum(text[edge - 2 * pad - 2 : edge - 2 * pad + 2].isdigit() for edge in edges)
+
+    return [()] * max(range(2000), key=splits) + cases
+
+
+class Batch(NamedTuple):
+    """It goes to one process. An `optional` one is left out for a program that it would keep
+    long."""
+
+    cases: list[Case]
+    optional: bool = False
+
+
+def batches(seed: int) -> Iterator[Batch]:
+    """Plain faults come first, and ties last, so that each is found as what it is."""
     random = Random(seed)
-    yield from EDGE_BATCHES
+    yield from map(Batch, EDGE_BATCHES)
+    small = [*filter(is_untied, (random_case(random, random.randint(1, 12)) for _ in range(3000)))]
+    yield Batch(small)
+    yield Batch([*filter(is_untied, [*spellings(random), *look_alikes(random)])])
+    yield Batch(split_at_edges(lengths := every_length(random)))
+    long = (random_case(random, random.choice([1000, 999])) for _ in range(30))
+    yield Batch([*filter(is_untied, long)])
+    tiny = [*filter(is_untied, (telling_case(random, 2 + index % 2) for index in range(999)))]
+    yield Batch(random.choices(tiny, k=70_000))  # past a 16-bit count, and 400 kB of answers
+    yield Batch(random.choices(tiny, k=300_000), optional=True)
+    yield Batch(split_at_edges((lengths * 3)[:2600]), optional=True)  # about 12 MB
 
-    def untied(sizes: Sequence[int]) -> list[Case]:
-        cases = (random_case(random, squares) for squares in sizes)
-        return [case for case in cases if abs(expected_turns(map(float, case)) % 1 - 0.5) > 1e-5]
-
-    yield untied([random.randint(1, 12) for _ in range(3000)])
-    yield untied(LANE_BOUNDARIES)
-    yield untied([random.choice([1000, 1000, 999, random.randint(1, 1000)]) for _ in range(100)])
-
-    yield KNOWN_TIES
+    yield Batch(near_halves(random))
+    yield Batch(KNOWN_TIES)
     starts = [tuple(random.choices(ROUND_CHANCES, k=random.randint(0, 4))) for _ in range(40)]
-    yield [tie for start in starts for tie in ties_after(start)] + ties_after(("1.0",) * 998)[:9]
-    yield [("0.400000000000000001",), ("0.399999999999999999",), ("0.000640000000000000001",)]
+    yield Batch(
+        [tie for start in starts for tie in ties_after(start)] + ties_after(("1.0",) * 998)[:9]
+    )
+    yield Batch(
+        [("0.400000000000000001",), ("0.399999999999999999",), ("0.000640000000000000001",)]
+    )

@@ -4,15 +4,16 @@ from itertools import zip_longest
 from random import Random
 
 from ..patterns import checkerboard, coprime_table
-from .checker import RaceJob, Report
-from .program import Fault, Program
+from .program import Program
+from .report import Fault, Report
 
 LARGEST = 1000
 
 
 class Pattern:
-    def __init__(self, kind: str, trailing_spaces: bool) -> None:
-        self.kind, self.trailing_spaces = kind, trailing_spaces
+    def __init__(self, program: Program, kind: str, trailing_spaces: bool) -> None:
+        self.program, self.trailing_spaces = program, trailing_spaces
+        self.draw = coprime_table if kind == "coprime" else checkerboard
 
     def lines(self, text: str) -> list[str]:
         if self.trailing_spaces:
@@ -20,7 +21,7 @@ class Pattern:
         return [line.rstrip(" ") for line in text.rstrip(" \n").split("\n")]
 
     def judge(self, n: int, output: str) -> None:
-        right = self.lines((coprime_table if self.kind == "coprime" else checkerboard)(n))
+        right = self.lines(self.draw(n))
         for number, (expected, got) in enumerate(zip_longest(right, self.lines(output)), 1):
             if expected != got:
                 pairs = enumerate(zip_longest(expected or "", got or ""))
@@ -32,33 +33,14 @@ class Pattern:
                     f"  expected {excerpt(expected, start)}\n  printed  {excerpt(got, start)}",
                 )
 
-    def check(self, program: Program, seed: int) -> Report:
-        sizes = [
-            1,
-            2,
-            3,
-            4,
-            5,
-            9,
-            10,
-            11,
-            20,
-            99,
-            100,
-            101,
-            Random(seed).randint(102, 999),
-            LARGEST,
-        ]
-        for n in sizes:
+    def check(self, seed: int) -> Report:
+        sizes = [*range(1, 6), 9, 10, 11, 20, 33, 65, 99, 100, 101, 257]
+        for n in (sizes := [*sizes, Random(seed).randint(102, 999), LARGEST]):
             try:
-                self.judge(n, program.run([n])[0])
+                self.judge(n, self.program.run([n]).text)
             except Fault as fault:
-                return Report(False, f"with N = {n}, {fault}")
-        return Report(True, f"{len(sizes)} sizes from 1 to {LARGEST:,} printed right")
-
-    def race_job(self, seed: int) -> RaceJob:
-        job = f"N = {LARGEST:,}"
-        return RaceJob(job, self.kind, [LARGEST], "", lambda output: self.judge(LARGEST, output))
+                return Report(fault.kind, f"with N = {n}, {fault}")
+        return Report("pass", f"{len(sizes)} sizes from 1 to {LARGEST:,} printed right")
 
 
 def excerpt(line: str | None, start: int) -> str:

@@ -1,96 +1,182 @@
-"""Runs someone's program under limits, and leaves nothing of it behind."""
+"""Runs someone's program under limits, on any system, and leaves nothing of it behind."""
 
 import os
-import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
+from threading import Event, Thread
+from typing import IO, Any, NamedTuple
 
-from .._errors import InputError, format_value
+import psutil
+
+from .commands import cannot_start
+from .report import CannotRunError, Fault
 
 MAX_OUTPUT = 16 * 2**20  # eight times the largest right answer
-MARK = "SQUAREONE_CHECK_RUN"  # in the environment, to find children that leave the process group
+MARK = "SQUAREONE_CHECK_RUN"  # in the environment, to find children wherever they have gone
+GRACE_SECONDS = 0.1  # for a child of the program to finish its output
+FIRST_PIECES = 1, 3, 100  # bytes of a pipe that come alone, so that a read returns short
+APART: dict[str, Any] = (
+    {"creationflags": 0x200} if sys.platform == "win32" else {"start_new_session": True}
+)  # a process group of its own, so that Ctrl-C comes to us alone
 
 
-class Fault(Exception):
-    """What a program did wrong. Faults of one `kind` count as the same while shrinking."""
-
-    def __init__(self, kind: str, text: str) -> None:
-        super().__init__(text)
-        self.kind = kind
+class Output(NamedTuple):
+    text: str
+    seconds: float
 
 
 class Program(NamedTuple):
     command: Sequence[str]
     timeout: float
+    memory: int | None = None  # bytes
 
-    def run(self, arguments: Sequence[object] = (), stdin: str = "") -> tuple[str, float]:
-        """What it printed, and the seconds it took. Raises `Fault` if it misbehaved."""
-        mark = os.urandom(16).hex()
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin.encode())
-            source.seek(0)
-            started = time.perf_counter()
+    def run(
+        self,
+        arguments: Sequence[object] = (),
+        stdin: str | Path = "",
+        *,
+        piped: bool = False,
+        extra_seconds: float = 0,
+    ) -> Output:
+        """Raises `Fault` if it misbehaves. Its input is a file, unless that is to be `piped`."""
+        with ExitStack() as stack:
+            source: Any = subprocess.PIPE if piped else subprocess.DEVNULL
+            if isinstance(stdin, Path):
+                source = stack.enter_context(stdin.open("rb"))
+            elif stdin and not piped:
+                source = stack.enter_context(tempfile.TemporaryFile())
+                source.write(stdin.encode())
+                source.seek(0)
+            run = Run([*self.command, *map(str, arguments)], source)
             try:
-                process = subprocess.Popen(
-                    [*self.command, *map(str, arguments)],
-                    stdin=source,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    env={**os.environ, MARK: mark},
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise InputError(cannot_start(self.command[0], error)) from None
-        with process:
-            try:
-                output, errors = collect(process, started + self.timeout)
-                seconds = time.perf_counter() - started
-            except subprocess.TimeoutExpired:
-                raise Fault("hang", f"it was still running after {self.timeout:g} s") from None
+                if piped:
+                    start(feed, run.process.stdin, str(stdin).encode())
+                seconds = run.wait(self.timeout + extra_seconds, self.memory)
             finally:
-                kill_all(process.pid, mark)
-        if process.returncode:
-            raise Fault("crash", describe_crash(process.returncode, errors))
-        return output.decode("utf-8-sig", "replace").replace("\r\n", "\n"), seconds
+                run.end()
+        if run.fault:
+            raise run.fault
+        if run.process.returncode:
+            raise Fault("crash", describe_crash(run.process.returncode, run.errors))
+        return Output(run.output.decode("utf-8-sig", "replace").replace("\r\n", "\n"), seconds)
 
 
-def collect(process: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytearray, bytearray]:
-    """Reads both outputs until the program ends, even if a child of it keeps them open."""
-    assert process.stdout
-    assert process.stderr
-    output, errors = bytearray(), bytearray()
-    with selectors.DefaultSelector() as selector:
-        selector.register(process.stdout, selectors.EVENT_READ, output)
-        selector.register(process.stderr, selectors.EVENT_READ, errors)
-        while selector.get_map() and time.perf_counter() < deadline:
-            ended = process.poll() is not None
-            ready = selector.select(0.02)
-            if ended and not ready:
-                break
-            for key, _ in ready:
-                if not (data := os.read(key.fd, 2**16)):
-                    selector.unregister(key.fileobj)
-                key.data.extend(data)
-            if len(output) > MAX_OUTPUT:
-                raise Fault("flood", f"it flooded its output, with over {MAX_OUTPUT >> 20} MB")
-            del errors[2**12 : -(2**12)]  # debugging output is no fault; keep its two ends
-    process.wait(max(deadline - time.perf_counter(), 0))
-    return output, errors
+class Run:
+    """One process. Threads read its output and watch its limits, as pipes cannot be polled on
+    Windows, and a wait with no timeout is the only exact one."""
+
+    def __init__(self, words: list[str], source: Any) -> None:
+        self.mark, self.before = os.urandom(16).hex(), {*psutil.pids()}
+        self.output, self.errors, self.over = bytearray(), bytearray(), Event()
+        self.fault: Fault | None = None
+        self.started = time.perf_counter()
+        try:
+            self.process = subprocess.Popen(
+                words,
+                bufsize=0,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, MARK: self.mark},
+                **APART,
+            )
+        except OSError as error:
+            raise CannotRunError(cannot_start(words[0], error)) from None
+
+    def wait(self, timeout: float, memory: int | None) -> float:
+        readers = [
+            start(self.read, self.process.stdout, self.output),
+            start(self.read, self.process.stderr, self.errors),
+        ]
+        start(self.watch, timeout, memory)
+        self.process.wait()
+        seconds = time.perf_counter() - self.started
+        self.over.set()
+        for reader in readers:
+            reader.join(GRACE_SECONDS)
+        self.end()
+        for reader in readers:  # whatever held the pipes open is gone now
+            reader.join(10 * GRACE_SECONDS)
+        return seconds
+
+    def read(self, pipe: IO[bytes], into: bytearray) -> None:
+        with pipe:
+            while data := pipe.read(2**16):
+                into += data
+                if into is self.errors:
+                    del into[2**12 : -(2**12)]  # debugging output is no fault; keep its two ends
+                elif len(into) > MAX_OUTPUT:
+                    self.stop("flood", f"it flooded its output, with over {MAX_OUTPUT >> 20} MB")
+                    return
+
+    def watch(self, timeout: float, memory: int | None) -> None:
+        pause = 0.0005 if memory else timeout
+        while not self.over.wait(pause):
+            if (elapsed := time.perf_counter() - self.started) >= timeout:
+                self.stop("timeout", f"it was still running after {timeout:.3g} s")
+            elif memory and (used := self.resident()) > memory:
+                sizes = (f"{size / 2**20:,.1f} MiB" for size in (used, memory))
+                self.stop("memory", "it used {} of memory, and the limit is {}".format(*sizes))
+            pause = min(max(elapsed / 20, 0.0005), 0.02)
+
+    def resident(self) -> int:
+        total = 0
+        for process in self.processes():
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
+
+    def processes(self) -> list[psutil.Process]:
+        """Those that have the mark, or are the program."""
+        found = []
+        for pid in {*psutil.pids()} - self.before:
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                is_ours = pid == self.process.pid and self.process.returncode is None
+                if is_ours or process.environ().get(MARK) == self.mark:
+                    found.append(process)
+        return found
+
+    def stop(self, kind: str, text: str) -> None:
+        self.fault = self.fault or Fault(kind, text)
+        self.kill()
+
+    def kill(self) -> None:
+        self.over.set()
+        if sys.platform != "win32":  # this also gets those that have changed their environment
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()
+
+    def end(self) -> None:
+        if self.mark:
+            self.kill()
+            self.process.wait()
+            self.mark = ""
 
 
-def kill_all(group: int, mark: str) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
-    for environment in Path("/proc").glob("[0-9]*/environ"):  # Linux only
-        with suppress(OSError):
-            if f"{MARK}={mark}".encode() in environment.read_bytes():
-                os.kill(int(environment.parent.name), signal.SIGKILL)
+def start(work: Callable[..., object], *arguments: object) -> Thread:
+    thread = Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def feed(pipe: IO[bytes], data: bytes) -> None:
+    left = memoryview(data)
+    with suppress(OSError), pipe:  # it need not read to the end
+        for size in FIRST_PIECES:
+            left = left[pipe.write(left[:size]) :]
+            time.sleep(0.03)
+        while left:
+            left = left[pipe.write(left) :]
 
 
 def describe_crash(status: int, errors: bytearray) -> str:
@@ -103,12 +189,3 @@ def describe_crash(status: int, errors: bytearray) -> str:
         f"\n  {line[:200] if line.isprintable() else repr(line[:200])}" for line in lines
     )
     return f"it crashed with {how}" + (f", and said:{quoted}" if lines else "")
-
-
-def cannot_start(name: str, error: OSError) -> str:
-    hint = ""
-    if isinstance(error, FileNotFoundError) and os.path.isfile(name) and os.sep not in name:
-        hint = f"; for the file in this folder, write ./{name}"
-    elif " " in name:
-        hint = "; no shell is involved, so give each word of the command unquoted"
-    return f"cannot run {format_value(name)}: {error.strerror}{hint}"

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from .._errors import LimitError
 from .._limits import MAX_COST_BITS
 from ._table import Table
 
@@ -73,6 +74,11 @@ class Prices:
             self.codes[[*others]] = range(len(ratios), len(ratios) + len(others))
             ratios += [cost.as_integer_ratio() for cost in others.values()]
 
+        if any(0 < top * 10**300 < bottom for top, bottom in ratios):
+            raise LimitError(
+                "beyond its mean and variance, the cost needs each move to cost 0 or at least "
+                "1e-300"
+            )
         denominator = 1
         for bottom in {bottom for _, bottom in ratios}:
             denominator = math.lcm(denominator, bottom)

@@ -46,16 +46,23 @@ class ChainRun(Run[Any]):
     @property
     def costs(self) -> "NDArray[Any]":
         """Each game's cost. Needs `simulate(..., per_game=True)`."""
+        import numpy as np
+
         prices = self.game._outline.prices
         units: NDArray[Any] = self._per_game("length" if prices.alike else "score")
         top, bottom = Fraction(prices.unit).as_integer_ratio()
         costs: NDArray[Any]
         if bottom == 1 and units.dtype.kind == "i" and max(int(units.max()), 1) * top < 2**63:
             costs = units * top
-        elif max(top, bottom) < 2**53:  # one rounding, so that 3 times 0.1 is 0.3
+        elif (
+            max(int(units.max()) * top, top, bottom) < 2**53
+        ):  # one rounding, so that 3 times 0.1 is 0.3
             costs = units * float(top) / bottom
         else:
-            costs = units * _to_float(prices.unit)
+            distinct, places = np.unique(units, return_inverse=True)
+            costs = np.array([_to_float(int(each) * prices.unit) for each in distinct.tolist()])[
+                places
+            ]
         return costs
 
     def ending_chance(self, ending: State, confidence: Chance = 0.95) -> Estimate:
@@ -67,10 +74,10 @@ class ChainRun(Run[Any]):
         return self._mean_length(confidence, *self._support(steps=True))
 
     def mean_cost(self, confidence: Chance = 0.95) -> Estimate:
-        unit = _to_float(self.game._outline.prices.unit)
-        least, most = (end / unit for end in self._support(steps=False))
+        unit = Fraction(self.game._outline.prices.unit)
+        least, most = (_scaled(end, 1 / unit) for end in self._support(steps=False))
         estimate = _statistics.mean(self.trials, *self._units, confidence, least, most)
-        return Estimate(*(units * unit for units in estimate))
+        return Estimate(*(_scaled(units, unit) for units in estimate))
 
     @property
     def _units(self) -> tuple[int, int]:
@@ -95,3 +102,7 @@ class ChainRun(Run[Any]):
 
 def _to_float(number: Any) -> float:
     return float(number) if number < 1.797e308 else math.inf
+
+
+def _scaled(number: float, factor: Fraction) -> float:
+    return number if number == math.inf else _to_float(Fraction(number) * factor)

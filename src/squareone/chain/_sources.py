@@ -1,19 +1,21 @@
 """Reads a chain from Python's objects: moves, a DataFrame, a matrix or a rule."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from .._errors import InputError, LimitError, format_value
+from .._errors import InputError, LimitError, format_value, warn_of_input
 from .._inputs.chances import read_amounts
 from .._inputs.containers import as_array, as_list, check_count, flatten, single, unpack
 from .._inputs.numbers import check_integer, exact_value
-from .._inputs.tables import as_name
+from .._inputs.tables import as_name, as_text
 from .._limits import MAX_MOVES, MAX_STATE_BYTES
 from ._table import State, Table, format_state
 
@@ -23,6 +25,8 @@ COLUMNS = {
     "chance": ("chance", "chances", "probability", "prob", "p"),
     "cost": ("cost", "costs"),
 }
+LIKE_A_COST = re.compile(r"cost|price|time|duration|reward|second|minute|hour")
+DEEPEST_STATE = 500  # tuples within tuples, which Python hashes by recursion
 SHAPES = "(from, to, chance) or (from, to, chance, cost)"
 
 
@@ -147,7 +151,27 @@ def of_frame(frame: Any, start: State | None) -> Table:
     for states in columns[:2]:
         if None in (states := [state if _is_state(state) else None for state in states]):
             raise InputError(f"moves row {states.index(None) + 1}: a state is missing")
+    if columns[3] is None:
+        used = {spelling for spellings in COLUMNS.values() for spelling in spellings}
+        for label in (label for label in labels if as_name(str(label)) not in used):
+            cells = _values_of(frame[label])[:1]
+            is_number = labels.index(label) > 2 and {*map(type, cells)} <= {int, float}
+            if is_number or LIKE_A_COST.search(as_name(str(label))):
+                warn_of_unread_cost("moves", label)
+    # pandas reads a column as numbers, and as text if it has one named state among them.
+    numbers = (state for states in columns[:2] for state in states if type(state) in (int, float))
+    if spelled := {as_text(number): number for number in {*numbers}}:
+        columns[:2] = (
+            [spelled.get(s, s) if type(s) is str else s for s in each] for each in columns[:2]
+        )
     return of_columns(columns, start, lambda move: f"moves row {move + 1}")
+
+
+def warn_of_unread_cost(place: str, name: object) -> None:
+    warn_of_input(
+        f"{place}: the column {format_value(name)} is left out, and each step costs 1; name it "
+        "cost if that is what it holds"
+    )
 
 
 def _values_of(column: Any) -> list[Any]:
@@ -158,6 +182,13 @@ def of_matrix(matrix: Any, start: int, cost: object) -> Table:
     """A state's moves are in the order of their columns."""
     import numpy as np
 
+    if hasattr(matrix, "columns") and hasattr(matrix, "index"):
+        labels = [[*map(str, side)] for side in (matrix.index, matrix.columns)]
+        if labels[0] != labels[1] and [*map(str, range(len(labels[0])))] not in labels[:1]:
+            raise InputError(
+                "the rows and the columns of matrix have different labels, but they must be the "
+                "same states in the same order; reindex both, with fill_value=0"
+            )
     if hasattr(matrix, "tocsr"):
         size = _check_square(matrix.shape)
         check_count("matrix", matrix.nnz, MAX_MOVES)
@@ -288,13 +319,30 @@ def _bad_move(state: State, move: Any) -> InputError:
 
 
 def _bytes_in(state: object) -> int:
-    parts = state if isinstance(state, tuple | frozenset) else ()
-    large = (size for size in map(sys.getsizeof, parts) if size > 100)  # small ones are shared
-    return sys.getsizeof(state) + sum(large)
+    """Small parts are taken to be shared with other states. A huge or a deep one counts as all."""
+    size, parts = sys.getsizeof(state), [state]
+    for _ in range(DEEPEST_STATE):
+        if not (parts := [part for whole in parts for part in _parts_of(whole)]):
+            return size if size < MAX_STATE_BYTES / 300 else MAX_STATE_BYTES + 1
+        parts = [*{id(part): part for part in parts}.values()]
+        size += sum(own for own in map(sys.getsizeof, parts) if own > 100)
+    return MAX_STATE_BYTES + 1
+
+
+def _parts_of(whole: Any) -> Iterable[object]:
+    if isinstance(whole, Fraction):
+        return whole.as_integer_ratio()
+    if is_dataclass(whole) and not isinstance(whole, type):
+        return [getattr(whole, field.name) for field in fields(whole)]
+    return whole if isinstance(whole, tuple | frozenset) else ()
 
 
 def _endless(names: list[State], too_many: bool, too_large: bool) -> LimitError:
-    limit = f"over {MAX_STATE_BYTES // 10**6} MB of states" if too_large else "too many moves"
+    limit = (
+        f"states that grow too large (the limit is {MAX_STATE_BYTES // 10**6} MB in all)"
+        if too_large
+        else "too many moves"
+    )
     return LimitError(
         f"the rule gives {f'over {len(names) - 1:,} states' if too_many else limit}, and may never "
         f"stop: it has got to {format_state(names[-1])}. Bound what a state counts"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -24,6 +25,9 @@ from .._limits import (
 from ..reference import chain as reference
 from ..reference import distribution
 from ._solvers import LIMITS, WAYS_OUT, ReferenceSolver, as_real, refusing
+
+# The share of the limit that a distribution may take: less, where nobody has asked for it.
+PATIENCE = ContextVar("patience", default=1.0)
 
 
 class Total(Mathematics):
@@ -53,11 +57,22 @@ class Total(Mathematics):
 
     def support(self) -> tuple[Any, Any]:
         least, most, endless = self.chain._support(self.steps, self.how)
-        whole = self.steps or isinstance(self.chain._outline.prices.unit, int)
-        return tuple(  # type: ignore[return-value]
-            int(end) if whole and end < math.inf else as_real(end, self.how)
-            for end in (least, math.inf if endless else most)
-        )
+        least, most = self.rounded(least), math.inf if endless else self.rounded(most)
+        return least, most
+
+    def units_in(self, total: Any) -> int:
+        """The nearest whole number of them."""
+        if self.steps:
+            return int(total)
+        return int(self.chain._outline.prices.multiple(*total.as_integer_ratio()))
+
+    def rounded(self, total: Any) -> Any:
+        """A total that is possible, from a twin's value for it."""
+        unit = 1 if self.steps else self.chain._outline.prices.unit
+        if total == math.inf or (self.how != "exact" and total > 2**50 * unit):
+            return float(total)
+        total = self.units_in(total) * unit
+        return total if isinstance(total, int) else as_real(total, self.how)
 
     @cached_property
     def spacing(self) -> int | Fraction:  # type: ignore[override]
@@ -68,7 +83,7 @@ class Total(Mathematics):
             raise LimitError(
                 f"the distribution of the cost needs costs that are at most {MAX_COST_MULTIPLE:,} "
                 f"times one unit, but these have no larger unit than "
-                f"{format_value(format_chance(Fraction(prices.unit)))}; round them, or "
+                f"{format_value(format_chance(Fraction(prices.unit)))}; round the costs, or "
                 f"{self.way_out}"
             )
         unit: int | Fraction = prices.unit
@@ -78,16 +93,14 @@ class Total(Mathematics):
     def way_out(self) -> str:
         column = "lengths" if self.steps else "costs"
         return (
-            f"simulate: numpy.quantile(chain.simulate(10**6, per_game=True).{column}, [0.5, 0.9]), "
-            "or --trials"
+            f"simulate: numpy.quantile(chain.simulate(10**6, per_game=True).{column}, [0.5, 0.9])"
         )
 
     @cached_property
     def ends(self) -> tuple[Any, Any, bool]:
         """The support in units: the least, the most that is finite, and whether there is more."""
         *ends, endless = self.chain._support(self.steps, self.how)
-        top, bottom = self.spacing.as_integer_ratio()
-        least, most = (end if end == math.inf else round(end * bottom / top) for end in ends)
+        least, most = (end if end == math.inf else self.units_in(end) for end in ends)
         return least, most, endless
 
     @property
@@ -176,12 +189,14 @@ class Total(Mathematics):
             None if self.steps or self.chain._outline.prices.alike else self.chain._outline.prices
         )
         what = f"the distribution of the {'steps' if self.steps else 'cost'}"
-        with refusing(what, MAX_TICK_STEPS, f"ask for earlier points, or {self.way_out}"):
+        most = MAX_TICK_STEPS * PATIENCE.get()
+        easier = "round the costs" if prices and prices.largest > 20 else "ask for earlier points"
+        with refusing(what, most, f"{easier}, or {self.way_out}"):
             return getattr(load("fast", "ticks"), question)(
                 self.chain._solver("fast").moves,
                 prices and prices.by_move(),
                 *arguments,
-                most_work=MAX_TICK_STEPS,
+                most_work=most,
                 limits=LIMITS,
                 **settings,
             )
@@ -205,14 +220,12 @@ class Total(Mathematics):
         """The rules of distribution.py count from 1, so their step is one more than the total."""
         solver: ReferenceSolver = self.chain._solver(self.how)
 
-        def units(cost: Any) -> int:
-            return (
-                1 if self.steps else self.chain._outline.prices.multiple(*cost.as_integer_ratio())
-            )
-
         def by_cost() -> Iterator[Any]:
             moves = {
-                state: [(to, chance, units(cost)) for to, chance, cost in listed]
+                state: [
+                    (to, chance, 1 if self.steps else self.units_in(cost))
+                    for to, chance, cost in listed
+                ]
                 for state, listed in solver.moves.items()
             }
             for total, chance in enumerate(reference.by_cost(moves)):

@@ -4,7 +4,7 @@ Every line is a row, or is left out with a warning, or is an error that names it
 hold no data pass in silence: blank ones, rulers and headers.
 """
 
-from .cells import as_name, is_missing, is_numeric
+from .cells import as_name, as_text, is_missing, is_numeric
 from .layout import Block, Column, Header, Layout
 from .notes import describe_lines
 from .objects import COUNTED
@@ -17,6 +17,7 @@ __all__ = [
     "Header",
     "Layout",
     "as_name",
+    "as_text",
     "describe_lines",
     "is_missing",
     "is_numeric",

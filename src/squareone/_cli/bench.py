@@ -1,0 +1,156 @@
+"""`squareone bench`."""
+
+import shlex
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._errors import InputError, escape, format_value
+from .._inputs.numbers import check_positive
+from .._judge.report import Fault
+from .._run.game import check_seed
+from . import judging
+from .options import Options, option, with_options
+from .output import plot_at_the_end, print_data
+
+SECONDS = 22  # so that the whole command takes under 30
+YOURS, OTHER = "yours", "the other build"
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["solve", *judging.SIMULATORS]))
+@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
+@option("--against", metavar="COMMAND", help="Another build, in quotes, to compare with directly.")
+@option(
+    "--history",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Compare with the records in this file, and add one.",
+)
+@option("--max-slowdown", metavar="X", help="Fail if it takes over X times as long, such as 1.2.")
+@judging.limit_options
+@with_options("seed", "json", "plot")
+def bench(
+    options: Options,
+    kind: str,
+    command: tuple[str, ...],
+    against: str | None,
+    history: Path | None,
+    max_slowdown: str | None,
+    timeout: str,
+    memory: str | None,
+) -> None:
+    """Time a program beside squareone, and catch it getting slower.
+
+    COMMAND is as for `check`. Its answers are checked, and its start-up is left out. The status is
+    1 for a wrong answer or a regression.
+    """
+    from .._judge import history as records
+    from .._judge.commands import refuse_many_programs
+    from .._judge.jobs import OURS, time_jobs
+    from .._judge.timing import ratio_of, timing_of
+
+    limits, most = judging.read_limits(timeout, memory), read_slowdown(max_slowdown)
+    if most and not (against or history):
+        raise click.UsageError("--max-slowdown needs --history or --against to compare with")
+    if options.plot and not history:
+        raise click.UsageError("--plot draws the history, so it needs --history")
+    refuse_many_programs(command)
+    commands = {YOURS: [*command]} | ({} if against is None else {OTHER: read_command(against)})
+    past, seed = records.read_history(history) if history else [], check_seed(options.seed)
+    judging.leave_by_the_clean_up()
+
+    with tempfile.TemporaryDirectory() as folder:
+        jobs = {
+            who: judging.job_for(kind, judging.program_for(words, limits), seed, folder)
+            for who, words in commands.items()
+        }
+        now = records.circumstances(kind, jobs[YOURS].name)
+        best = records.baseline(past, now)
+        watched = {OURS: most * best["high"] if best and most else None}
+        watched |= {OTHER: most} if against else {}
+        try:
+            size, laps = time_jobs(jobs, watched, int(best["size"]) if best else None, SECONDS)
+        except Fault as fault:
+            who = f"for {fault.__notes__[0]}, " if against else ""
+            summary = f"{who}{fault}. Nothing was timed; `squareone check {kind}` tells more"
+            finish(options, {"kind": kind, "verdict": fault.kind}, [f"FAIL: {summary}."])
+            return
+
+    timing = timing_of(jobs[YOURS].describe(size), laps[YOURS], laps[OURS], size)
+    lines, slowdowns = [f"On {judging.describe_timing(timing)}"], {}
+    other = ratio_of(laps[YOURS], laps[OTHER]) if against else None
+    if other:
+        slowdowns[OTHER] = other.value
+        lines.append(f"Against {OTHER}, it takes {judging.format_ratio(*other)}.")
+    if best:
+        slowdowns["the baseline"] = timing.ratio / best["high"]
+        source = f"commit {str(best['commit'])[:9]}" if best.get("commit") else best["time"]
+        lines.append(
+            f"The baseline, of {escape(source)}, has {best['ratio']:#.3g}. Against it, this takes "
+            f"{timing.ratio / best['ratio']:#.3g} times as long."
+        )
+    elif history:
+        why = " of this job, CPU and release of squareone" * bool(past)
+        lines.append(f"The history has no earlier record{why}, so there is no baseline.")
+    slower = [name for name, slowdown in slowdowns.items() if most and slowdown > most]
+    if most and slowdowns:
+        lines.append(
+            f"FAIL: it is over {most:g} times as slow as {' and '.join(slower)}."
+            if slower
+            else f"PASS: it is at most {most:g} times as slow."
+        )
+
+    record = now | timing._asdict() | {"job": now["job"], "size": size, "command": [*command]}
+    record |= {"regression": bool(slower)}
+    data = record | {"verdict": "regression" if slower else "pass", "baseline": best}
+    data |= {
+        "slowdown": best and timing.ratio / best["ratio"],
+        "against": other and other._asdict(),
+    }
+    try:
+        if history:
+            records.append(history, record)
+            shown = records.comparable([*past, record], now)
+            plot_at_the_end(options, lambda _, ax: draw(shown, most, ax))
+    finally:
+        finish(options, data, lines)
+
+
+def draw(shown: list[dict[str, Any]], most: float | None, ax: Any) -> None:
+    from ..plot._history import speed_history
+
+    speed_history(shown, most, ax)
+
+
+def finish(options: Options, data: dict[str, Any], lines: list[str]) -> None:
+    """The status is the verdict, even if nobody reads the report."""
+    passed = data["verdict"] == "pass"
+    with suppress(*[] if passed else [OSError]):
+        if not print_data(options, data | {"passed": passed, "summary": "\n".join(lines)}, []):
+            print(*lines, sep="\n")
+    if not passed:
+        raise click.exceptions.Exit(1)
+
+
+def read_slowdown(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not 1 <= (most := check_positive("--max-slowdown", text.removesuffix("x"))) < 10**6:
+        raise InputError(
+            f"--max-slowdown is {format_value(text)}, but it must be a ratio of at least 1, such "
+            "as 1.2 for 20% slower"
+        )
+    return most
+
+
+def read_command(text: str) -> list[str]:
+    with suppress(ValueError):
+        if words := shlex.split(text.replace("\\", "\\\\") if sys.platform == "win32" else text):
+            return words
+    raise InputError(
+        f"--against is {format_value(text)}, but it must be a command, with its quotes closed"
+    )

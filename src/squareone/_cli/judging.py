@@ -1,0 +1,96 @@
+"""What `check` and `bench` share: a program's limits, and how to leave nothing running."""
+
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .._errors import InputError, format_value
+from .._inputs.numbers import check_positive
+from .options import Command, option
+
+if TYPE_CHECKING:
+    from .._judge.jobs import Job
+    from .._judge.program import Program
+    from .._judge.timing import Timing
+
+SIMULATORS = "gambler", "promo", "board"
+SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?(?:([KMGT])(i?)B?|B)?", re.IGNORECASE)
+
+
+def limit_options(command: Command) -> Command:
+    command = option("--memory", metavar="SIZE", help="Memory allowed for one run, such as 256M.")(
+        command
+    )
+    return option(
+        "--timeout",
+        metavar="SECONDS",
+        default="10",
+        show_default=True,
+        help="Seconds allowed for a small run. A large one gets more.",
+    )(command)
+
+
+def read_limits(timeout: str, memory: str | None) -> tuple[float, int | None]:
+    if (seconds := check_positive("timeout", timeout)) > 86_400:
+        raise InputError(
+            f"timeout is {format_value(timeout)}, but it must be above 0 and at most 86400"
+        )
+    if memory is None:
+        return seconds, None
+    match = SIZE.fullmatch(memory.strip())
+    size = match and float(match[1]) * 1024 ** " KMGT".index((match[2] or " ").upper())
+    if not size or size < 2**18:
+        raise InputError(
+            f"--memory is {format_value(memory)}, but it must be a size with its unit, such as "
+            "256M or 1.5G"
+        )
+    return seconds, int(size)
+
+
+def check_folder(name: str, path: Path | None) -> None:
+    if path and not path.parent.is_dir():
+        raise InputError(f"{name} is {format_value(path)}, but its folder does not exist")
+
+
+def leave_by_the_clean_up() -> None:
+    """On the signals that would end this process, and leave the program running."""
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        ending = getattr(signal, name, None)
+        if ending and signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+
+
+def program_for(command: Sequence[str], limits: tuple[float, int | None]) -> "Program":
+    from .._judge.commands import check_first_line
+    from .._judge.program import Program
+
+    check_first_line(command[0])
+    return Program(command, *limits)
+
+
+def job_for(kind: str, program: "Program", seed: int, folder: str, spaces: bool = False) -> "Job":
+    from .._judge import jobs, patterns, simulators
+
+    if kind in SIMULATORS:
+        return jobs.SimulationJob(simulators.CommandPlayer(simulators.KINDS[kind], program), seed)
+    if kind == "solve":
+        return jobs.SolveJob(program, Path(folder))
+    return jobs.PatternJob(patterns.Pattern(program, kind, spaces))
+
+
+def format_ratio(value: float, low: float, high: float) -> str:
+    value_text, low_text, high_text = (
+        f"{each:,.0f}" if value >= 1000 else f"{each:#.3g}".rstrip(".")
+        for each in (value, low, high)
+    )
+    return f"{value_text} times as long (95% interval {low_text} to {high_text})"
+
+
+def describe_timing(timing: "Timing") -> str:
+    return (
+        f"{timing.job}, less start-up: yours {timing.seconds:.3g} s, squareone "
+        f"{timing.our_seconds:.3g} s on one thread.\nYours takes {format_ratio(*timing[3:6])}."
+    )

@@ -1,0 +1,50 @@
+"""Judges what a solver of the contest prints."""
+
+import re
+from collections.abc import Sequence
+
+from .._errors import format_value
+from .._format import format_count
+from .boards import Case, exact_mean, near_tie
+from .report import Fault
+
+INTEGER = re.compile(r"-?[0-9]{1,100}")
+
+
+class WrongAnswer(Fault):
+    def __init__(self, cases: Sequence[Case], index: int, expected: int, answer: int) -> None:
+        self.index, self.answer, self.mean = index, answer, exact_mean(cases[index])
+        tied = near_tie(self.mean, len(cases[index]) + 1) and abs(answer - self.mean) < 1
+        place = f"for case {index + 1:,} of {len(cases):,} " if len(cases) > 1 else ""
+        exactly = "exactly " if (2 * self.mean).denominator == 1 else ""
+        digits = 12 if abs(self.mean % 1 - 0.5) > 1e-4 else 17
+        super().__init__(
+            "tie" if tied else "wrong",
+            f"{place}it printed {answer}, but the answer is {expected} "
+            f"(the mean is {exactly}{float(self.mean):.{digits}g})",
+        )
+
+
+def read_answers(output: str, count: int) -> list[int]:
+    lines = [*filter(None, map(str.strip, output.split("\n")))]
+    for number, line in enumerate(lines, 1):
+        if not INTEGER.fullmatch(line):
+            raise Fault(
+                "format", f"line {number:,} of its output is {format_value(line)!r}, not an integer"
+            )
+    if len(lines) != count:
+        raise Fault(
+            "count",
+            f"it should print {format_count(count, 'answer')}, one a line, but printed "
+            f"{len(lines):,}",
+        )
+    return [*map(int, lines)]
+
+
+def judge(cases: Sequence[Case], right: Sequence[int], output: str, lenient_ties: bool) -> None:
+    pairs = zip(right, read_answers(output, len(right)), strict=True)
+    for index, (expected, answer) in enumerate(pairs):
+        if answer != expected:
+            fault = WrongAnswer(cases, index, expected, answer)
+            if not (lenient_ties and fault.kind == "tie"):
+                raise fault

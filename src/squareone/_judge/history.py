@@ -1,0 +1,128 @@
+"""A program's speed over time: a line of JSON for each timing. docs/tracking.md has the format."""
+
+import json
+import math
+import os
+import platform
+import re
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from .._backends import load
+from .._errors import InputError, format_value
+from .._inputs.files import file_name, read_chunks, to_utf8
+
+FORMAT = 1
+Record = dict[str, Any]
+# A ratio means the same only where all of these do.
+CONDITIONS = "kind", "job", "cpu", "vector_path", "squareone"
+NUMBERS = "ratio", "low", "high", "size"
+
+
+def cpu_name() -> str:
+    with suppress(OSError):
+        text = Path("/proc/cpuinfo").read_text()
+        name, family = (re.search(rf"{key}\s*: (.*)", text) for key in ("model name", "cpu family"))
+        if name and family:
+            return f"{name[1]} (family {family[1]})"
+    return (
+        _output("sysctl", "-n", "machdep.cpu.brand_string")
+        or platform.processor()
+        or platform.machine()
+    )
+
+
+def _output(*command: str) -> str | None:
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=True
+        )
+        return done.stdout.decode(errors="replace").strip()
+    return None
+
+
+def circumstances(kind: str, job: str) -> Record:
+    """The start of a record. The commit is that of the current folder."""
+    commit = _output("git", "rev-parse", "HEAD")
+    return {
+        "format_version": FORMAT,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": commit,
+        "uncommitted": commit and bool(_output("git", "diff", "HEAD", "--name-only")),
+        "cpu": cpu_name(),
+        "vector_path": load("fast", "simd").current(),
+        "squareone": __version__,
+        "kind": kind,
+        "job": job,
+    }
+
+
+def read_history(path: Path) -> list[Record]:
+    """A file that is anything else is refused, so that nothing is appended to it."""
+    if not path.exists():
+        if not path.parent.is_dir():
+            raise InputError(f"--history is {format_value(path)}, but its folder does not exist")
+        return []
+    data = b"".join(read_chunks(path))
+    if b"\0" in data[:4]:
+        raise InputError(f"{file_name(path)} is not in UTF-8; save it as that")
+    lines = b"".join(to_utf8([data])).decode().split("\n")
+    return [
+        _read_record(f"{file_name(path)} line {number}", line)
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    ]
+
+
+def _read_record(place: str, line: str) -> Record:
+    record: Any = None
+    with suppress(ValueError, RecursionError):
+        record = json.loads(line)
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if type(version) is int and version > FORMAT:
+        raise InputError(f"{place} has format {version}; it needs a newer squareone")
+    if version != FORMAT or not (
+        all(isinstance(record.get(key), str) for key in (*CONDITIONS, "time"))
+        and all(
+            type(record.get(key)) in (int, float) and 0 < record[key] < math.inf for key in NUMBERS
+        )
+    ):
+        raise InputError(
+            f"{place} is {format_value(line.strip())}, which is no record of `squareone bench`; "
+            "remove that line, or name another file"
+        )
+    checked: Record = record
+    return checked
+
+
+def comparable(history: Sequence[Record], now: Record) -> list[Record]:
+    return [record for record in history if all(record[key] == now[key] for key in CONDITIONS)]
+
+
+def baseline(history: Sequence[Record], now: Record) -> Record | None:
+    """The fastest so far, so that neither a regression nor a run of small ones can take its place.
+    It goes by the slow end of each interval, so that a lucky timing cannot either."""
+    accepted = [record for record in comparable(history, now) if not record.get("regression")]
+    return min(accepted, key=lambda record: record["high"], default=None)
+
+
+def append(path: Path, record: Record) -> None:
+    """In one write, so that two timings at once both keep their lines.
+    A part of one is taken back."""
+    line = json.dumps(record, allow_nan=False).encode() + b"\n"
+    try:
+        with path.open("a+b", buffering=0) as file:
+            if size := file.seek(0, os.SEEK_END):
+                file.seek(size - 1)
+                line = line if file.read(1) == b"\n" else b"\n" + line
+            if (written := file.write(line)) < len(line):
+                file.truncate(file.tell() - written)
+                raise OSError(0, "there is no room for a whole record")
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(f"cannot write {file_name(path)}: {error.strerror}") from None

@@ -1,0 +1,36 @@
+"""What a check finds."""
+
+from typing import NamedTuple, Protocol
+
+from .._errors import InputError
+
+
+class Fault(Exception):
+    """What a program did wrong. Its `kind` is the verdict, as docs/validating.md lists them."""
+
+    def __init__(self, kind: str, text: str) -> None:
+        super().__init__(text)
+        self.kind = kind
+
+
+class CannotRunError(InputError):
+    """The command could not be started at all."""
+
+
+class Report(NamedTuple):
+    verdict: str
+    summary: str
+    cause: str | None = None  # only one that further runs have confirmed
+    input: str | None = None
+    warnings: tuple[str, ...] = ()
+    failing_run: str | None = None  # a simulator's command, or call
+    smallest_bias: float | None = None
+    repeatable: bool = True  # by the check's seed
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+
+class Checker(Protocol):
+    def check(self, seed: int) -> Report: ...

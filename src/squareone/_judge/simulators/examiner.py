@@ -1,0 +1,114 @@
+"""Lets the work grow with a simulator's speed. What is made of each run is left to a subclass."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from ..report import Fault, Report
+from .kinds import Task
+from .odds import odds_of
+from .players import Counts, Player, Request
+
+TOP_LEVEL = 30  # so that the trials fit a signed 32-bit integer
+LEAP = 64  # the most that a run grows at once, and so the most that a guess may be too low
+HURRY_SECONDS = 45  # after which a slow starter gets one run of each game
+WORK_PER_GAME = 3  # besides its steps
+
+
+def trials_at(level: int) -> int:
+    """No multiple of 2 or 3, so that lanes and threads leave a remainder."""
+    return 1 if level == 0 else (1 << level) + 3
+
+
+class Examiner(ABC):
+    def __init__(self, player: Player, effort: float = 1) -> None:
+        self.player, self.kind, self.effort = player, player.kind, effort
+        self.start_up, self.seconds_a_step = math.inf, 1e-5
+        self.runs = self.games = 0
+        self.longest = 0.0  # the mean steps of the longest game that was played
+        self.last: Request
+        self.random: Random
+
+    @abstractmethod
+    def examine(self) -> Report:
+        """Raises a `Fault` in the `last` request, or gives the report of a pass."""
+
+    @abstractmethod
+    def judge(self, request: Request, counts: Counts) -> None: ...
+
+    @abstractmethod
+    def explain(self, fault: Fault) -> Report: ...
+
+    def check(self, seed: int) -> Report:
+        self.seed, self.random, self.began = seed, Random(seed), time.monotonic()
+        try:
+            report = self.examine()
+        except Fault as fault:
+            report = self.explain(fault)
+        return report._replace(repeatable="seed" in self.player.varied)
+
+    def request(self, game: Any, trials: int, again: int = 0) -> Request:
+        """Its seed does not depend on which other runs there was time for."""
+        random = Random(f"{self.seed} {game!r} {trials} {again}")
+        return Request(game, trials, random.randrange(1, 2**31))
+
+    def play(self, request: Request) -> tuple[Counts, float]:
+        self.last, expected = request, self.foreseen(request.game, request.trials)
+        counts, seconds = self.player.play(request, expected if expected > 0.5 else 0)
+        self.start_up = min(self.start_up, seconds)
+        self.runs, self.games = self.runs + 1, self.games + request.trials
+        return counts, seconds
+
+    def run(self, request: Request) -> tuple[Counts, float]:
+        counts, seconds = self.play(request)
+        self.judge(request, counts)
+        self.longest = max(self.longest, odds_of(self.kind, request.game).mean)
+        return counts, seconds
+
+    def work(self, game: Any, trials: int) -> float:
+        return trials * (odds_of(self.kind, game).mean + WORK_PER_GAME)
+
+    def foreseen(self, game: Any, trials: int) -> float:
+        return self.work(game, trials) * self.seconds_a_step
+
+    def warm_up(self) -> None:
+        """Small runs, which also tell how long it takes to start."""
+        for level in (0, 0, 2):
+            self.run(self.request(self.kind.quick, trials_at(level)))
+
+    def tasks(self) -> Iterator[Task]:
+        seen = {self.kind.quick, self.kind.telling}
+        for task in self.kind.tasks(self.random):
+            if (game := self.kind.within(task.game, self.player.varied)) and game not in seen:
+                seen.add(game)
+                yield task._replace(game=game)
+
+    def climb(self, task: Task, sets_pace: bool = False) -> tuple[int, Counts] | None:
+        """Plays ever more games, until a run takes its seconds.
+        Returns the last level and counts."""
+        allowed = task.seconds * self.effort + min(self.start_up, 1) * (task.seconds >= 0.05)
+        lowest = max(task.least - 4, 0).bit_length()
+        if self.foreseen(task.game, trials_at(lowest)) > 3 * max(allowed, 0.1):
+            return None
+        hurried = time.monotonic() - self.began > HURRY_SECONDS * self.effort and not sets_pace
+        affordable = allowed / self.foreseen(task.game, 1) / (4 if hurried else LEAP / 2)
+        level = min(max(int(math.log2(affordable)), lowest), TOP_LEVEL)
+        while True:
+            counts, seconds = self.run(self.request(task.game, trials_at(level)))
+            net = max(seconds - self.start_up, self.start_up / 10, 1e-6)
+            if sets_pace:
+                self.seconds_a_step = net / self.work(task.game, trials_at(level))
+            leap = min(int(math.log2(min(allowed / net, LEAP))), TOP_LEVEL - level)
+            if leap < 1 or hurried:
+                return level, counts
+            level += leap
+
+    def failed(
+        self, fault: Fault, cause: str | None = None, request: Request | None = None
+    ) -> Report:
+        game, trials, *_ = request = request or self.last
+        summary = f"in {trials:,} game{'s' * (trials != 1)} of {game!r}, {fault}"
+        return Report(fault.kind, summary, cause, failing_run=self.player.describe(request))

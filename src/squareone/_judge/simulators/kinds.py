@@ -1,0 +1,143 @@
+"""The games that a simulator is asked to play, and what each is there to catch."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from random import Random
+from typing import Any, NamedTuple
+
+from ..._errors import InputError
+from ...board import Board
+from ...gambler import Gambler
+from ...promo import Promo
+
+USUAL, LONGER, LONGEST = 0.1, 0.5, 3.0  # seconds
+
+
+class Task(NamedTuple):
+    """As many games as take so many seconds. It is left out if the `least` would take far
+    longer."""
+
+    game: Any
+    seconds: float = USUAL
+    least: int = 1
+
+
+def gambler_tasks(random: Random) -> Iterator[Task]:
+    yield from (Task(Gambler(*rules)) for rules in [(2, 5), (5, 25), (5, 5), (0, 5), (1, 40)])
+    for goal in random.sample(range(3, 70), 3):
+        yield Task(Gambler(random.randint(1, goal - 1), goal))
+    # Money of 8 and 16 bits.
+    yield from (Task(Gambler(stake, goal), LONGER, 64) for stake, goal in [(120, 140), (250, 270)])
+    yield from (Task(Gambler(goal, goal), USUAL / 9) for goal in (256, 2**16))
+    yield from (Task(Gambler(goal - 9, goal, 0.75)) for goal in (2**15 + 4, 2**16 + 4))
+
+    for p in (0, 1, 0.45, 0.6, 0.333333, 0.95, f"0.{random.randint(4000, 6000)}1"):
+        yield Task(Gambler(3, 10, p), USUAL / 9 if p in (0, 1) else USUAL)
+    yield Task(Gambler(40, 80, 0.499), 2 * LONGER)  # a threshold of 8 bits, or in percent
+    yield from (Task(Gambler(1, 2, p), LONGER) for p in (0.00001, 0.99999))
+    yield Task(Gambler(1, 70_000, 1), USUAL)
+    yield Task(Gambler(70_000, 140_000, 0.4), LONGER)
+
+    # A limit that is met on the last bet, in mid-word, at a word's or a block's end, and past 8
+    # and 16 bits. Where no end is in reach, every count is certain.
+    yield from (
+        Task(Gambler(*rules)) for rules in [(3, 10, 0.5, 7), (5, 10, 0.45, 7), (2, 4, 0.5, 1)]
+    )
+    yield from (Task(Gambler(2, 4, 0.5, bets), USUAL / 4) for bets in (0, 2))
+    for bets in (31, 32, 33, 63, 64, 65, 127, 128, 129, 256, 257):
+        yield Task(Gambler(bets + 1, 2 * bets + 2, 0.5, bets), USUAL / 9)
+    yield from (Task(Gambler(*rules)) for rules in [(6, 12, 0.5, 35), (12, 30, 0.5, 300)])
+    yield from (Task(Gambler(1, goal, 1, 300), USUAL / 9) for goal in (301, 302))
+    yield Task(Gambler(300, 600, 0.5, 70_000), LONGER, 64)
+
+    # A cap on the bets, or a short counter of them.
+    yield from (Task(Gambler(stake, 2 * stake), LONGER, 64) for stake in (150, 400))
+    yield from (Task(Gambler(stake, 2 * stake), 1, 64) for stake in (600, 1700, 5000))
+
+
+def promo_tasks(random: Random) -> Iterator[Task]:
+    decks = [(4, 3, 1, 3), (5, 2, 0, 2), (1, 1, 0, 1), (2, 1, 1, 1), (20, 6, 2, 4), (12, 5, 3, 2)]
+    decks += [(9, 4, 1, 3), (9, 3, 2, 3), (9, 3, 0, 3), (9, 3, 1, 1), (9, 3, 1, 2), (9, 8, 1, 8)]
+    # A deck in the bits of one word, counts of 8 and 16 bits, and a remainder's bias.
+    decks += [(cells, 3, 1, 3) for cells in (17, 33, 65, 129, 200, 257, 50_000, 70_000)]
+    decks += [(400, 300, 1, 280), (600, 300, 280, 1), (40, 35, 1, 33)]
+    for cells in random.sample(range(5, 60), 3):
+        prizes = random.randint(2, cells // 2)
+        decks.append((cells, prizes, random.randint(1, 3), random.randint(1, prizes)))
+    yield from (Task(Promo(*deck), USUAL if deck[0] < 1000 else LONGER, 16) for deck in decks)
+
+
+def board_tasks(random: Random) -> Iterator[Task]:
+    boards: list[list[Any]] = [[0.5, 0.25], [0.25, 0.5], [0.3, 1, 0.7], [0.001], [0.333333, 0.9999]]
+    yield from (Task(Board(chances)) for chances in boards)
+    # With certain moves, every count is certain. One chance among them shows if it is skipped.
+    yield from (Task(Board([1] * count), USUAL / 9) for count in (1, 4, 255, 256, 999))
+    for count in (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129, 257, 999):
+        chances = [round(1 - random.uniform(0.1, 1) / count, 6) for _ in range(count)]
+        chances[-1], chances[random.randrange(count)] = 0.6, 0.7
+        yield Task(Board(chances), USUAL if count < 100 else 2 * USUAL)
+    # Thresholds of 8 and 16 bits, short counters of turns, and a cap on them.
+    yield Task(Board([0.999] * 999), LONGER)
+    yield from (Task(Board([p]), 1, 64) for p in (0.00002, 0.000001))
+
+
+class Kind(NamedTuple):
+    name: str
+    type: Any
+    settings: tuple[str, ...]  # its placeholders, in the order of the game's arguments
+    required: tuple[str, ...]  # those with no default
+    counts: tuple[str, ...]  # what it may print; the last is of the steps
+    distribution: str
+    quick: Any  # the shortest game that is not certain
+    telling: Any  # the one that shows a slight bias soonest
+    tasks: Callable[[Random], Iterator[Task]]
+
+    def values(self, game: Any) -> dict[str, Any]:
+        return {"chances": game.probabilities} if self.type is Board else vars(game)
+
+    def within(self, game: Any, varied: Collection[str]) -> Any:
+        """The game as a simulator with only these settings can play it, or None."""
+        values = self.values(game)
+        if self.type is Promo:
+            with suppress(InputError):
+                return Promo(**{name: values[name] for name in values if name in varied})
+            return None
+        defaults = self.values(self.quick)
+        return game if all(values[n] == defaults[n] for n in values if n not in varied) else None
+
+
+KINDS = {
+    "gambler": Kind(
+        "gambler",
+        Gambler,
+        ("stake", "goal", "p", "max_bets"),
+        ("stake", "goal"),
+        ("wins", "losses", "timeouts", "total_bets"),
+        "bets",
+        Gambler(1, 2),
+        Gambler(40, 80),
+        gambler_tasks,
+    ),
+    "promo": Kind(
+        "promo",
+        Promo,
+        ("cells", "prizes", "red_cards", "need"),
+        (),
+        ("wins", "losses", "total_moves"),
+        "moves",
+        Promo(),
+        Promo(),
+        promo_tasks,
+    ),
+    "board": Kind(
+        "board",
+        Board,
+        ("chances",),
+        ("chances",),
+        ("total_turns",),
+        "turns",
+        Board([0.5]),
+        Board([0.5]),
+        board_tasks,
+    ),
+}

@@ -1,0 +1,191 @@
+"""Asks a command or a function to play, and reads its counts."""
+
+import json
+import operator
+import re
+import shlex
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from ..._errors import InputError, format_value
+from ..._format import format_rounded
+from ..._limits import MAX_BETS
+from ..program import Program
+from ..report import Fault
+from .kinds import KINDS, Kind
+
+Counts = dict[str, int]
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
+WINS_OF = re.compile(r"(?<![\w.,-])([0-9]{1,19}) wins? of ([0-9]{1,19})\b")
+NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE]\+?[0-9]{1,2})?(?![\w.]|,[0-9])"
+
+
+class Request(NamedTuple):
+    game: Any
+    trials: int
+    seed: int
+    first_trial: int = 0
+
+
+class Player(ABC):
+    """`varied` has the settings that it takes, and "seed" and "first_trial" if it takes those."""
+
+    kind: Kind
+    varied: Collection[str]
+    timeout: float | None = None  # None if it cannot be stopped
+
+    @abstractmethod
+    def play(self, request: Request, expected_seconds: float = 0) -> tuple[Counts, float]:
+        """What it counted, and the seconds that it took."""
+
+    @abstractmethod
+    def describe(self, request: Request) -> str:
+        """What a user would run to see the same."""
+
+    def checked(self, given: Mapping[str, Any], trials: int) -> Counts:
+        """The whole numbers among what it gave, which must fit each other."""
+        counts = {name: _whole(name, given[name]) for name in self.kind.counts if name in given}
+        if (played := _whole("trials", given.get("trials", trials))) != trials:
+            raise Fault("count", f"it reports {played} games, but was asked for {trials}")
+        endings = [name for name in self.kind.counts[:-1] if name in counts]
+        total, is_all = (
+            sum(map(counts.__getitem__, endings)),
+            len(endings) == len(self.kind.counts) - 1,
+        )
+        if endings and (total > trials or (is_all and total < trials)):
+            shown = " + ".join(f"{counts[name]} {name}" for name in endings)
+            raise Fault("count", f"it reports {shown}, but was asked for {trials} games")
+        return counts
+
+
+def _whole(name: str, value: Any) -> int:
+    with suppress(TypeError, ValueError, ArithmeticError):
+        if not isinstance(value, bool):
+            is_index = hasattr(value, "__index__")
+            number = operator.index(value) if is_index else Decimal(str(value))
+            if 0 <= number < 10**30 and number == int(number):
+                return int(number)
+    raise Fault("wrong", f"it gave {format_value(value)} for {name}, which is no count")
+
+
+class CommandPlayer(Player):
+    def __init__(self, kind: Kind, program: Program, stream: bool = False) -> None:
+        self.kind, self.program, self.timeout = kind, program, program.timeout
+        self.known = {*kind.settings, "trials", "seed", "first_trial"}
+        self.words, needed = [*program.command], {*kind.required, "trials"}
+        # Braces in a word with spaces may be the program's own code, as in a command of 1.0.0.
+        self.templates = [True] * len(self.words)
+        if kind.name == "gambler" and not needed <= self.placeholders():
+            self.templates = [not re.search(r"\s", word) for word in self.words]
+            if not needed & self.placeholders():
+                self.words += ["{stake}", "{goal}", "{trials}"]
+                self.templates += [True] * 3
+        self.varied = self.placeholders()
+        others = {name for each in KINDS.values() for name in each.settings}
+        for word in self.words:
+            match = PLACEHOLDER.fullmatch(word.rpartition("=")[2])
+            if (
+                match
+                and match[1] not in self.known
+                and (match[1] in others or _is_slip(match[1], self.known))
+            ):
+                raise InputError(
+                    f"the command has {match[0]}, but the placeholders of `{kind.name}` are "
+                    f"{_listed([*kind.settings, 'trials', 'seed', 'first_trial'])}"
+                )
+        if missing := needed.union(["seed"] * stream) - {*self.varied}:
+            raise InputError(
+                f"the command lacks {_listed(sorted(missing))}, which says where that value goes"
+            )
+
+    def placeholders(self) -> set[str]:
+        words = (word for word, used in zip(self.words, self.templates, strict=True) if used)
+        return self.known.intersection(name for word in words for name in PLACEHOLDER.findall(word))
+
+    def command(self, request: Request) -> list[str]:
+        values = self.kind.values(request.game) | request._asdict()
+
+        def filled(match: re.Match[str]) -> str:
+            return _spelled(values[match[1]]) if match[1] in self.known else match[0]
+
+        pairs = zip(self.words, self.templates, strict=True)
+        return [PLACEHOLDER.sub(filled, word) if used else word for word, used in pairs]
+
+    def describe(self, request: Request) -> str:
+        return shlex.join(self.command(request))
+
+    def play(self, request: Request, expected_seconds: float = 0) -> tuple[Counts, float]:
+        program = self.program._replace(command=self.command(request))
+        output, seconds = program.run(extra_seconds=4 * expected_seconds)
+        if not (counts := self.checked(self.read(output), request.trials)):
+            printed = repr(format_value(output.strip())) if output.strip() else "nothing"
+            forms = f"'N wins of {request.trials}', " * ("wins" in self.kind.counts)
+            raise Fault(
+                "format",
+                f"it printed {printed}, and not {forms}pairs such as {self.kind.counts[-1]}=N, or "
+                "a JSON object",
+            )
+        return counts, seconds
+
+    def read(self, output: str) -> Mapping[str, Any]:
+        with suppress(ValueError, RecursionError):
+            if isinstance(data := json.loads(output, parse_float=Decimal), dict):
+                inner = data.get("simulation")  # as our own commands print it
+                return inner if isinstance(inner, dict) else data
+        names = "|".join([*self.kind.counts, "trials"])
+        given = dict(
+            re.findall(rf'(?<![\w"])"?({names})(?: *= *|": *"?)({NUMBER}|[^\s;}}]+)', output)
+        )
+        if match := WINS_OF.search(output):
+            given |= {"wins": match[1], "trials": match[2]}
+        return given
+
+
+def _is_slip(name: str, known: Collection[str]) -> bool:
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(name, known, cutoff=0.7))
+
+
+def _listed(names: Collection[str]) -> str:
+    return " ".join(f"{{{name}}}" for name in names)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_spelled, value))
+    if isinstance(value, Fraction):
+        return format_rounded(value, "f") + ".0" * (value.denominator == 1)
+    return str(MAX_BETS if value is None else value)
+
+
+class FunctionPlayer(Player):
+    def __init__(self, kind: Kind, function: Callable[..., Any], varied: Collection[str]) -> None:
+        self.kind, self.function, self.varied = kind, function, {*varied, *kind.required, "seed"}
+        self.raised: Exception | None = None
+
+    def describe(self, request: Request) -> str:
+        name = getattr(self.function, "__name__", "function")
+        return f"{name}({request.game!r}, {request.trials}, {request.seed})"
+
+    def play(self, request: Request, expected_seconds: float = 0) -> tuple[Counts, float]:
+        started = time.perf_counter()
+        try:
+            got = self.function(*request[:3])
+        except Exception as error:
+            self.raised = error
+            raise Fault("crash", f"it raised {error!r}") from error
+        seconds, names = time.perf_counter() - started, self.kind.counts
+        if not isinstance(got, Mapping):
+            got = {name: getattr(got, name) for name in names if hasattr(got, name)} or {
+                names[0]: got
+            }
+        if got.keys() - {*names, "trials"} or not got.keys() & {*names}:
+            raise Fault("format", f"it gave the keys {[*got]}, and not some of {', '.join(names)}")
+        return self.checked(got, request.trials), seconds

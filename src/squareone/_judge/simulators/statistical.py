@@ -1,0 +1,148 @@
+"""Checks a simulator that has a generator of its own.
+
+The chance of a false alarm is shared out beforehand among every run that could be made, so it
+holds whichever there is time for, and however they depend on each other.
+"""
+
+import math
+from typing import Any
+
+from ..._format import format_count
+from ...board import Board
+from ...gambler import Gambler
+from ..report import Fault, Report
+from .causes import likely_cause
+from .examiner import TOP_LEVEL, Examiner, trials_at
+from .kinds import LONGER, LONGEST, Task
+from .odds import odds_of
+from .players import Counts, Request
+from .spread import check_patterns, check_spread
+
+FALSE_ALARMS = 1e-6
+SHARE = FALSE_ALARMS / 6  # for the telling game, the others, a sure win, two of spread, and a race
+MOST_GAMES = 80
+FEW_TRIALS = 2, 15, 31, 63, 127, 255, 1023  # each just short of some block of games
+SURE_WIN, SURE_TRIALS = Gambler(10**9 - 1, 10**9), (1, 7, 67)  # they lose once in 10^9
+STEPS_PAST_32_BITS = 4.6e9
+SLOW_STEPS = 2e7  # fewer would not be sure to show a coin of 0.501
+RATE = "A right simulator fails this check at most once in a million."
+
+
+class ByOdds(Examiner):
+    def examine(self) -> Report:
+        self.passed: list[tuple[Request, Counts]] = []
+        self.warm_up()
+        quick = self.climb(Task(self.kind.quick, LONGER), sets_pace=True)
+        for trials in FEW_TRIALS[: 7 if self.start_up < 0.3 else 0]:
+            self.run(self.request(self.kind.quick, trials))
+        assert quick
+        check_patterns(self, quick[1], SHARE)
+        self.climb(Task(self.kind.telling, LONGER / 2), sets_pace=True)
+        for task in self.tasks():
+            self.climb(task)
+        self.try_a_sure_win()
+        bias = self.look_for_a_bias()
+        spread = check_spread(self, quick[1], SHARE)
+        summary = (
+            f"{self.games:,} games in {format_count(self.runs, 'run')} fit the exact odds of "
+            f"{', '.join(quick[1])}, with means of up to {self.longest:,.0f} "
+            f"{self.kind.distribution}.\nThis would have caught {self.describe_bias(bias)}. "
+            f"{spread}"
+            f"\n{RATE}"
+        )
+        return Report("pass", summary, smallest_bias=bias)
+
+    def risk(self, game: Any) -> float:
+        """For each number of trials."""
+        return SHARE / (TOP_LEVEL + 10) / (1 if game == self.kind.telling else MOST_GAMES)
+
+    def judge(self, request: Request, counts: Counts) -> None:
+        self.counts = counts
+        self.luck = odds_of(self.kind, request.game).judge(
+            counts, request.trials, self.risk(request.game)
+        )
+        self.passed.append((request, counts))
+
+    def explain(self, fault: Fault) -> Report:
+        request, counts = self.last, getattr(self, "counts", {})
+        is_a_count = fault.kind == "wrong" and "no count" not in str(fault)
+        report = self.failed(
+            fault, likely_cause(self, request, counts) if is_a_count else None, request
+        )
+        by_chance = fault.kind == "spread" or "Luck" in report.summary
+        return report._replace(summary=f"{report.summary}.\n{RATE}") if by_chance else report
+
+    def try_a_sure_win(self) -> None:
+        """With a fair coin alone, only this shows a game that is not played. One in a thousand
+        takes over a million bets, so only a wrong count is held against it."""
+        player: Any = self.player
+        if self.kind.type is not Gambler or "p" in player.varied or player.timeout is None:
+            return
+        usual = player.program
+        player.program = usual._replace(timeout=min(usual.timeout, 0.5 + 3 * self.start_up))
+        pace, self.seconds_a_step = self.seconds_a_step, 0
+        try:
+            for trials in SURE_TRIALS:
+                try:
+                    self.counts, _ = self.play(self.request(SURE_WIN, trials))
+                except Fault as fault:
+                    if fault.kind == "count":
+                        raise
+                    continue
+                self.counts.pop("total_bets", None)
+                odds_of(self.kind, SURE_WIN).judge(self.counts, trials, 6.5e-9 * trials)
+        finally:
+            player.program, self.seconds_a_step = usual, pace
+
+    def look_for_a_bias(self) -> float:
+        """Returns the smallest that the largest run would have caught 99 times in 100."""
+        game, found = self.kind.telling, self.climb(Task(self.kind.telling, LONGEST * 0.7), True)
+        assert found
+        level, counts = found
+        wanted = level + 2 * (self.luck < math.log(1e-2))  # a second look at what may be a bias
+        if (
+            self.foreseen(game, trials_at(level + 1)) < 2 * LONGEST * self.effort
+            and self.work(game, trials_at(level)) < SLOW_STEPS
+        ):
+            wanted += 1
+        past_32_bits = math.ceil(math.log2(STEPS_PAST_32_BITS / odds_of(self.kind, game).mean))
+        if self.kind.counts[-1] in counts:
+            for each in (past_32_bits - 1, past_32_bits):
+                if self.foreseen(game, trials_at(each)) < 2 * LONGEST * self.effort:
+                    wanted = max(wanted, each)
+        if (wanted := min(wanted, TOP_LEVEL)) > level:
+            level, (counts, _) = wanted, self.run(self.request(game, trials_at(wanted)))
+
+        odds, trials = odds_of(self.kind, game), trials_at(level)
+        sigmas = math.sqrt(-2 * math.log(self.risk(game) / 2 / len(counts))) + 2.33
+        shifts = {name: sigmas * odds.spread(name) / math.sqrt(trials) for name in counts}
+        if not (nudged := _nudged(game, 1e-6)):
+            name = next(iter(shifts))
+            return shifts[name] / (odds.mean if name == self.kind.counts[-1] else 1)
+        other = odds_of(self.kind, nudged)
+        slopes = {name: abs(other.expected(name) - odds.expected(name)) / 1e-6 for name in counts}
+        return min(
+            # At a fair coin, the mean bets change only with the square of a bias.
+            shift / slopes[name]
+            if slopes[name] > 10 or isinstance(game, Board)
+            else math.sqrt(shift * 1e-6 / slopes[name])
+            if slopes[name]
+            else math.inf
+            for name, shift in shifts.items()
+        )
+
+    def describe_bias(self, bias: float) -> str:
+        what = {
+            "gambler": "a coin that is off by {}",
+            "board": "a chance that is off by {}",
+            "promo": "a chance of winning that is off by {}"
+            if self.counts.keys() & {"wins", "losses"}
+            else "mean moves that are off by {} of their size",
+        }
+        return what[self.kind.name].format(f"{bias:.2g}")
+
+
+def _nudged(game: Any, bias: float) -> Any:
+    if isinstance(game, Gambler):
+        return Gambler(game.stake, game.goal, float(game.p) + bias)
+    return Board([float(p) + bias for p in game.probabilities]) if isinstance(game, Board) else None

@@ -1,0 +1,137 @@
+"""Checks a port of the random stream, whose games must be ours."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count
+from random import Random
+from typing import Any
+
+from ..._backends import load
+from ..._format import format_count
+from ...board import Board
+from ...gambler import Gambler
+from ...promo import Promo
+from ..report import Fault, Report
+from .examiner import Examiner
+from .kinds import LONGER, LONGEST, Task
+from .players import Counts, Request
+
+WORD = 2**32
+# Each with the steps that take a trial past 2^8 blocks, and past 2^16.
+LONG_GAMES: list[tuple[Any, int]] = [
+    (Gambler(200, 400), 128 << 8),
+    (Gambler(100, 400, 0.6), 4 << 8),
+    (Gambler(3000, 6000), 128 << 16),
+    (Gambler(1000, 61_000, 0.6), 4 << 16),
+    (Board([0.001]), 4 << 8),
+    (Board([0.000003]), 4 << 16),
+    (Promo(3000), 4 << 8),
+    (Promo(10**6), 4 << 16),
+]
+# Their first words are the last that turns the red card of 9, and the first that does not.
+SEEDS_AT_A_CARD = 957_015_531, 3_964_383_566
+# Of a word, from its own threshold. A half rounds up, so the draw succeeds from there on.
+HAIRS = Fraction(0), Fraction(7, 16), Fraction(1, 2), Fraction(3, 4), Fraction(1)
+
+
+def on_thresholds(seed: int) -> Iterator[Request]:
+    """Runs in which a word is the last below a threshold, or the first that is not."""
+    for trial, trials in ((0, 1), (37, 67)):
+        word = load("fast", "stream").block(seed, trial, 0)[0]
+        for p in ((word + hair) / WORD for hair in HAIRS):
+            yield from (Request(game, trials, seed) for game in (Gambler(1, 2, p), Board([p])))
+    yield from (Request(Promo(), trials, each) for each in SEEDS_AT_A_CARD for trials in (1, 67))
+    # Chances that round to a fair coin's threshold, and to one of 33 bits.
+    for p in ("0.5000000001", "0.99999999999"):
+        yield from (Request(game, 67, seed) for game in (Gambler(2, 4, p), Board([p, p])))
+
+
+def long_games(seeds: Iterator[int]) -> Iterator[Request]:
+    """Single games that are a little longer than a short counter of blocks allows."""
+    for game, steps in LONG_GAMES:
+        fits = (seed for seed in seeds if 1.1 < game.simulate(1, seed).longest / steps < 1.5)
+        yield Request(game, 1, next(fits))
+
+
+class ByStream(Examiner):
+    def request(self, game: Any, trials: int, again: int = 0) -> Request:
+        """Seeds and trials of every width, and runs that cross 2^32."""
+        random = Random(f"{self.seed} {game!r} {trials}")
+        seed = random.choice([random.getrandbits(bits) for bits in (31, 64, 64)])
+        firsts = 0, 0, random.randrange(1, 9999), WORD - 1 - trials // 2, random.getrandbits(63)
+        return Request(game, trials, seed, random.choice(firsts) * self.can_start_late)
+
+    @property
+    def can_start_late(self) -> bool:
+        return "first_trial" in self.player.varied
+
+    def examine(self) -> Report:
+        quick, telling = self.kind.quick, self.kind.telling
+        for request in (Request(quick, 1, 1), Request(telling, 1, 1), Request(telling, 67, 1)):
+            self.run(request)
+        for seed in (0, 2**31, WORD + 5, 2**53 + 1, 2**63, 2**64 - 1):
+            self.run(Request(telling, 67, seed))
+        for first in (1, 2**31 - 8, WORD - 8, 2**53 + 1, 2**64 - 67)[: 5 * self.can_start_late]:
+            self.run(Request(telling, 67, 1, first))
+        for game in (quick, telling):
+            self.climb(Task(game, LONGER), sets_pace=True)
+        seeds = count(self.random.getrandbits(30))
+        for request in on_thresholds(next(seeds)):
+            if self.can_play(request.game):
+                self.run(request)
+        for task in self.tasks():
+            self.climb(task._replace(seconds=task.seconds / 2, least=1))
+        for request in long_games(seeds):
+            if self.can_play(request.game) and self.foreseen(request.game, 1) < 5 * LONGEST:
+                self.run(request)
+        return Report(
+            "pass",
+            f"{self.games:,} games in {format_count(self.runs, 'run')} are those of the stream, by "
+            f"{', '.join(self.counts)}, with means of up to {self.longest:,.0f} "
+            f"{self.kind.distribution}",
+        )
+
+    def can_play(self, game: Any) -> bool:
+        return (
+            isinstance(game, self.kind.type) and self.kind.within(game, self.player.varied) == game
+        )
+
+    def judge(self, request: Request, counts: Counts) -> None:
+        game, trials, seed, first = request
+        self.counts, ours = counts, game.simulate(trials, seed, first_trial=first)
+        for name, found in counts.items():
+            if found != (right := getattr(ours, name)):
+                raise Fault("differs", f"its {name} is {found}, but the stream gives {right}")
+
+    def explain(self, fault: Fault) -> Report:
+        if fault.kind != "differs":
+            return self.failed(fault)
+        request, same = self.last, 0
+        while request.trials > same + 1:  # the shortest run that differs
+            middle = request._replace(trials=(same + request.trials) // 2)
+            if found := self.difference(middle):
+                request, fault = middle, found
+            else:
+                same = middle.trials
+        trial, alone = request.first_trial + same, ""
+        if same and self.can_start_late:
+            single = request._replace(trials=1, first_trial=trial)
+            if found := self.difference(single):
+                request, fault = single, found
+            else:
+                alone = ", though it is right when played alone"
+        steps = request.game.simulate(1, request.seed, first_trial=trial).longest
+        report = self.failed(fault, request=request)
+        where = (
+            f"With seed {request.seed}, the first trial that differs is {trial}{alone}. It has "
+            f"{format_count(steps, self.kind.distribution[:-1])}, which "
+            f"replay(seed={request.seed}, trial={trial}) lists"
+        )
+        return report._replace(summary=f"{report.summary}.\n{where}.")
+
+    def difference(self, request: Request) -> Fault | None:
+        try:
+            self.run(request)
+        except Fault as fault:
+            return fault
+        return None

@@ -1,0 +1,94 @@
+"""The one engine behind every timing: contenders take turns, so that noise falls on all alike."""
+
+import math
+import statistics
+import time
+import timeit
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+Timer = Callable[[], float]  # does some work, and returns the seconds for each unit of it
+Laps = Mapping[str, Sequence[float]]
+
+SECONDS_A_SAMPLE = 0.001  # the least that is worth reading a clock for
+FEWEST_LAPS, USUAL_LAPS = 3, 12
+PRECISION = 1.04  # of an interval's ends, to each other
+
+
+class Ratio(NamedTuple):
+    """One contender's time over another's: the median over the laps, and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Timing(NamedTuple):
+    """Seconds for a job, beside those of the fast twin on one thread. Start-up is left out."""
+
+    job: str
+    seconds: float
+    our_seconds: float
+    ratio: float
+    low: float
+    high: float
+    laps: int
+
+
+def timer_for(
+    call: Callable[[], object], seconds: float = SECONDS_A_SAMPLE, units: float = 1
+) -> tuple[Timer, float]:
+    """Repeats a call for about so long. Also returns how long that will really be."""
+    clock = timeit.Timer(call)
+    once = max(clock.timeit(1), 1e-9)
+    calls = math.ceil(seconds / once)
+    return lambda: clock.timeit(calls) / calls / units, calls * once
+
+
+def take_turns(
+    timers: Mapping[str, Timer], most: Mapping[str, int] | None = None
+) -> Iterator[Laps]:
+    """The times so far, after each lap. Every other lap is in reverse, which cancels a drift.
+
+    A contender drops out once it has had its `most` laps.
+    """
+    laps: dict[str, list[float]] = {who: [] for who in timers}
+    order = [*timers]
+    while order := [who for who in order if not most or len(laps[who]) < most[who]]:
+        for who in order:
+            laps[who].append(timers[who]())
+        yield laps
+        order.reverse()
+
+
+def ratio_of(times: Sequence[float], others: Sequence[float]) -> Ratio:
+    """The interval is that of the sign test, which assumes nothing of the noise. With fewer than
+    six laps it is their range, which holds less often than 95% of the time."""
+    ratios = sorted(one / other for one, other in zip(times, others, strict=True))
+    count, outside, tail = len(ratios), 0, 1
+    while (tail := tail + math.comb(count, outside + 1)) * 40 <= 2**count:
+        outside += 1
+    return Ratio(statistics.median(ratios), ratios[outside], ratios[-1 - outside])
+
+
+def race(timers: Mapping[str, Timer], limits: Mapping[str, float | None], seconds: float) -> Laps:
+    """Goes on until the first contender's ratio to each other is precise, or is clear of the limit
+    on it, or for so many seconds. Near a limit, precision is not enough."""
+    began, first = time.monotonic(), next(iter(timers))
+    for count, laps in enumerate(take_turns(timers), 1):
+        spent = time.monotonic() - began
+        if count >= FEWEST_LAPS and spent * (1 + 1 / count) > seconds:
+            break
+        ratios = [(ratio_of(laps[first], laps[who]), limit) for who, limit in limits.items()]
+        is_precise = all(ratio.high < PRECISION * ratio.low for ratio, _ in ratios)
+        is_clear = not any(
+            limit and ratio.low / 1.05 < limit < ratio.high * 1.05 for ratio, limit in ratios
+        )
+        if count >= USUAL_LAPS and is_clear and (is_precise or spent > seconds / 2):
+            break
+    return laps
+
+
+def timing_of(job: str, times: Sequence[float], ours: Sequence[float], units: float) -> Timing:
+    seconds = (units * statistics.median(each) for each in (times, ours))
+    return Timing(job, next(seconds), next(seconds), *ratio_of(times, ours), len(times))

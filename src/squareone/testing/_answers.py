@@ -1,0 +1,205 @@
+"""Checks of a function that answers for one game: a mean, or the odds."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+from random import Random
+from typing import Any, SupportsFloat
+
+from hypothesis.strategies import SearchStrategy
+
+from .._judge.boards import (
+    EDGE_BATCHES,
+    KNOWN_TIES,
+    every_length,
+    look_alikes,
+    near_halves,
+    near_tie,
+)
+from ..board import Board
+from ..gambler import Gambler
+from ..promo import Promo
+from ._search import search
+from ._strategies import contest_boards, full_size_boards, gamblers, promos, tied_boards
+
+# Powers that overflow or cancel, goals and limits past 8 bits, and ends that are met at once.
+EDGE_GAMBLERS: list[tuple[Any, ...]] = [(0, 4), (4, 4), (2, 4, 0), (2, 4, 1), (3, 10, 0.5, 7)]
+EDGE_GAMBLERS += [
+    (5, 25, 0.5 + side * 10.0**-power) for power in (6, 9, 11, 13) for side in (1, -1)
+]
+EDGE_GAMBLERS += [(8, 20, 0.5, limit) for limit in (0, 127, 128, 255, 256, 257, 300)]
+EDGE_GAMBLERS += [(130, 300), (250, 270, 0.45), (255, 257, 0.5, 9), (20, 50, 0.48, 1100)]
+EDGE_GAMBLERS += [(stake, 1000, p) for stake in (1, 500, 999) for p in (0.3, 0.5, 0.7)]
+LONG_LIMIT = Gambler(100, 200, 0.5, 2**16 + 9)  # for a function that is quick enough
+# Counts past 6, 7 and 8 bits, and factorials past those of an integer and of a float.
+EDGE_DECKS = [(cells, 3, 1, 3) for cells in (13, 21, 33, 65, 129, 171, 257, 1000)]
+EDGE_DECKS += [(1, 1, 0, 1), (5, 2, 0, 2), (4, 3, 1, 3), (200, 40, 30, 20), (300, 260, 2, 258)]
+_GAMBLER_FIELDS = "win lose timeout expected_bets expected_money expected_money_if_timeout"
+
+
+def check_expected_turns(
+    function: Callable[[list[float]], object],
+    *,
+    rel_tol: float = 1e-9,
+    abs_tol: float = 0.0,
+    strategy: SearchStrategy[Board | Sequence[float]] | None = None,
+    examples: int = 300,
+    seed: int = 0,
+) -> None:
+    """`function(probabilities)` gives the mean number of turns. By default, on contest boards."""
+
+    def fault(board: Board, got: Any) -> str | None:
+        return _difference("", board.expected_turns(backend="reference"), got, rel_tol, abs_tol)
+
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    games = contest_boards() | full_size_boards() if strategy is None else strategy.map(_as_board)
+    edges = _edge_boards(seed) if strategy is None else None
+    search(function, games, _board_arguments, fault, examples, seed, edges)
+
+
+def check_rounded_turns(
+    function: Callable[[list[float]], object],
+    *,
+    lenient_ties: bool = False,
+    strategy: SearchStrategy[Board | Sequence[float]] | None = None,
+    examples: int = 300,
+    seed: int = 0,
+) -> None:
+    """`function(probabilities)` gives the mean rounded to the nearest integer, halves up.
+
+    Each float stands for its shortest spelling. `lenient_ties` accepts either neighbour of a half.
+    """
+
+    def fault(board: Board, got: Any) -> str | None:
+        if got == (expected := board.rounded_turns()):
+            return None
+        mean = Fraction(board.expected_turns(exact=True))
+        if lenient_ties and near_tie(mean, board.squares) and got in (mean // 1, mean // 1 + 1):
+            return None
+        return f"expected {expected} (the mean is {board.expected_turns():.15g}), got {got!r}"
+
+    __tracebackhide__ = True
+    games = (
+        contest_boards() | tied_boards() | full_size_boards()
+        if strategy is None
+        else strategy.map(_as_board)
+    )
+    edges = _edge_boards(seed) if strategy is None else None
+    search(function, games, _board_arguments, fault, examples, seed, edges)
+
+
+def check_gambler_odds(
+    function: Callable[[int, int, float, int | None], object],
+    *,
+    rel_tol: float = 1e-9,
+    abs_tol: float = 1e-300,
+    strategy: SearchStrategy[Gambler] | None = None,
+    examples: int = 300,
+    seed: int = 0,
+) -> None:
+    """`function(stake, goal, p, max_bets)` gives the chance of winning.
+
+    Or it gives a dict or an object with any of the six numbers in `GamblerOdds`. It is right
+    for the float `p` that it gets, or for the decimal that the float stands for.
+    """
+
+    def arguments(game: Gambler) -> Sequence[object]:
+        return game.stake, game.goal, float(game.p), game.max_bets
+
+    def edges() -> Iterator[Gambler]:
+        yield from (Gambler(*rules) for rules in EDGE_GAMBLERS)
+        began = time.perf_counter()
+        with suppress(Exception):  # which the long game will show
+            function(100, 200, 0.5, 2**10)
+        if time.perf_counter() - began < 0.1:
+            yield LONG_LIMIT
+
+    __tracebackhide__ = True
+    fault = _odds_fault(_GAMBLER_FIELDS.split(), rel_tol, abs_tol)
+    games = gamblers() if strategy is None else strategy
+    search(function, games, arguments, fault, examples, seed, edges() if strategy is None else None)
+
+
+def check_promo_odds(
+    function: Callable[[int, int, int, int], object],
+    *,
+    rel_tol: float = 1e-9,
+    abs_tol: float = 1e-300,
+    strategy: SearchStrategy[Promo] | None = None,
+    examples: int = 300,
+    seed: int = 0,
+) -> None:
+    """`function(cells, prizes, red_cards, need)` gives the chance of winning.
+
+    Or it gives a dict or an object with any of `win`, `lose` and `expected_moves`.
+    """
+    __tracebackhide__ = True
+    edges = (Promo(*deck) for deck in EDGE_DECKS) if strategy is None else None
+    fault = _odds_fault(["win", "lose", "expected_moves"], rel_tol, abs_tol)
+    games = promos() if strategy is None else strategy
+    search(function, games, lambda promo: promo._rules, fault, examples, seed, edges)
+
+
+def _as_board(drawn: Board | Sequence[float]) -> Board:
+    return drawn if isinstance(drawn, Board) else Board(drawn)
+
+
+def _edge_boards(seed: int) -> Iterable[Board]:
+    """What a random search may not hit upon."""
+    random = Random(seed)
+    cases = chain(*EDGE_BATCHES, KNOWN_TIES, near_halves(random), look_alikes(random))
+    return (
+        Board([*map(float, case)]) for case in chain(cases, sorted(every_length(random), key=len))
+    )
+
+
+def _board_arguments(board: Board) -> Sequence[object]:
+    return [board._chances.floats.tolist()]
+
+
+def _difference(name: str, expected: Any, got: Any, rel_tol: float, abs_tol: float) -> str | None:
+    if expected is None:  # undefined, so any stand-in will do
+        return None
+    is_number = isinstance(got, SupportsFloat) and getattr(got, "ndim", 0) == 0
+    if is_number and math.isclose(got, expected, rel_tol=rel_tol, abs_tol=abs_tol):
+        return None
+    return f"expected {name}{expected!r}, got {got!r} (rel_tol={rel_tol:g}, abs_tol={abs_tol:g})"
+
+
+def _by_its_float(game: Gambler | Promo) -> Gambler | Promo:
+    """Near 1, the float's own 1 - p is far from that of its decimal."""
+    if isinstance(game, Promo):
+        return game
+    return Gambler(game.stake, game.goal, Fraction(float(game.p)), game.max_bets)
+
+
+def _is_between(got: Any, one: float, other: float, rel_tol: float, abs_tol: float) -> bool:
+    is_near = not _difference("", other, got, rel_tol, abs_tol)
+    return is_near or (isinstance(got, float) and min(one, other) <= got <= max(one, other))
+
+
+def _odds_fault(
+    fields: Sequence[str], rel_tol: float, abs_tol: float
+) -> Callable[[Gambler | Promo, Any], str | None]:
+    def fault(game: Gambler | Promo, got: Any) -> str | None:
+        if not isinstance(got, Mapping):
+            got = {name: getattr(got, name) for name in fields if hasattr(got, name)} or {
+                "win": got
+            }
+        if not got or got.keys() - fields:
+            return f"expected some of the keys {', '.join(fields)}, got {list(got)}"
+        odds = game.odds(backend="fast" if game is LONG_LIMIT else "reference")
+        for name in got:
+            expected = getattr(odds, name)
+            if text := _difference(f"{name} = ", expected, got[name], rel_tol, abs_tol):
+                other = getattr(_by_its_float(game).odds(), name)
+                if other is not None and not _is_between(
+                    got[name], expected, other, rel_tol, abs_tol
+                ):
+                    return text
+        return None
+
+    return fault

@@ -1,0 +1,116 @@
+"""Checks a function that gives the mean of each row of an array."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError, format_value
+from ..board import expected_turns
+from ._search import name_of
+
+FILLER = 0.5  # around a view, so that reading past it gives a wrong mean and no crash
+# Each puts the boards into a larger array, and gives the view of them.
+LAYOUTS: dict[str, tuple[str, Callable[[int, int], Any]]] = {
+    "C": ("in C order", lambda rows, columns: _filled(rows + 1, columns)[:rows]),
+    "F": ("in Fortran order", lambda rows, columns: _filled(columns + 1, rows)[:columns].T),
+    "offset": (
+        "in C order, 8 bytes past an aligned address",
+        lambda rows, columns: _past_alignment(rows * columns).reshape(rows, columns),
+    ),
+    "rows": ("as every other row of an array", lambda r, c: _filled(2 * r, c)[::2]),
+    "columns": ("as every third column of an array", lambda r, c: _filled(r, 3 * c)[:, ::3]),
+    "slice": ("as a slice of a wider array", lambda r, c: _filled(r + 2, c + 5)[1:-1, 2:-3]),
+    "reversed": ("with negative strides", lambda r, c: _filled(3 * r, c)[r : 2 * r][::-1, ::-1]),
+}
+COUNTS = [*range(1, 35), 47, 63, 64, 65, 127, 128, 129, 255, 256, 257]
+
+
+def _filled(rows: int, columns: int) -> Any:
+    return np.full((rows, columns), FILLER)
+
+
+def _past_alignment(size: int) -> Any:
+    values = np.full(size + 32, FILLER)
+    return values[(8 - values.ctypes.data) % 64 // 8 :][:size]
+
+
+def random_boards(random: np.random.Generator, rows: int, columns: int) -> Any:
+    """With every digit of a double, and means up to about 10^6 that each square changes."""
+    difficulty = random.uniform(1, 12, (rows, 1)) / columns
+    return np.exp(-difficulty * random.uniform(0.4, 1.6, (rows, columns)))
+
+
+def shapes(layouts: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """Small ones first, so that the first failure is a small one."""
+    small = [(rows, columns) for rows in COUNTS for columns in (1, 2, 5, 19)]
+    small += [(rows, columns) for rows in (1, 3, 17) for columns in COUNTS]
+    for shape in sorted({*small}, key=lambda shape: (shape[0] * shape[1], shape)):
+        yield from ((*shape, layout) for layout in layouts)
+    yield from ((3, columns, next(iter(layouts))) for columns in range(35, 1000))
+    for shape in [(37, 999), (1025, 67), (4099, 9), (2**16 + 3, 3), (259, 999)]:
+        yield from ((*shape, layout) for layout in layouts)
+
+
+def check_batch(
+    function: Callable[[Any], object],
+    *,
+    rel_tol: float = 1e-9,
+    layouts: Collection[str] = tuple(LAYOUTS),
+    seed: int = 0,
+) -> None:
+    """`function(boards)` gives the mean of each row of a 2-D array of doubles.
+
+    It must leave the array as it is, and its earlier results too. `layouts` may be cut down to
+    those that the function is meant for, such as `["C"]`.
+    """
+    __tracebackhide__ = True
+    layouts = [layouts] if isinstance(layouts, str) else layouts
+    if not layouts or {*layouts} - {*LAYOUTS}:
+        raise InputError(
+            f"layouts is {format_value(layouts)}, but it must have some of {', '.join(LAYOUTS)}"
+        )
+    random, before = np.random.default_rng(seed), None
+    for rows, columns, layout in shapes(layouts):
+        words, make = LAYOUTS[layout]
+        given = make(rows, columns)
+        for again in range(2 if rows * columns < 999 else 1):  # the same array with other boards
+            given[:] = boards = random_boards(random, rows, columns)
+            if again:
+                given[random.random(given.shape) < 0.3] = 1
+                boards = given.copy()
+            raised = None
+            try:
+                got = function(given)
+                fault = _fault(boards, given, got, rel_tol) or _overwritten(before)
+            except Exception as error:
+                hint = "; layouts= can leave this one out" * (layout != "C")
+                raised, fault = error, f"it raised {error!r}{hint}"
+            if fault:
+                shown = f"({boards.tolist()})" if boards.size <= 12 else ""
+                raise AssertionError(
+                    f"smallest failing input: {name_of(function)}{shown} on {rows:,} by "
+                    f"{columns:,}, {words}{', used for the second time' * again}\n{fault}"
+                ) from raised
+            before = got, np.array(got)
+
+
+def _fault(boards: Any, given: Any, got: object, rel_tol: float) -> str | None:
+    if not np.array_equal(given, boards):
+        return "it changed its input"
+    found, expected = np.asarray(got), expected_turns(boards, threads=1)
+    if found.shape != expected.shape or found.dtype.kind not in "fiuO":
+        return f"expected the shape {expected.shape}, got {found.shape}: {format_value(got)}"
+    with np.errstate(all="ignore"):
+        wrong = np.flatnonzero(~(abs(found.astype(float) - expected) <= rel_tol * expected))
+    for row in wrong[:1].tolist():
+        return (
+            f"expected {expected[row].item()!r} for row {row}, got {float(found[row])!r} "
+            f"(rel_tol={rel_tol:g}); {len(wrong):,} of {len(boards):,} rows are wrong"
+        )
+    return None
+
+
+def _overwritten(before: tuple[Any, Any] | None) -> str | None:
+    is_kept = before is None or np.array_equal(*before)
+    return None if is_kept else "it overwrote the result of the call before"

@@ -1,0 +1,49 @@
+"""Checks a function that simulates a game."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from .._errors import InputError, format_value
+from .._inputs.numbers import check_positive
+from .._judge.simulators import KINDS, ByOdds, ByStream, FunctionPlayer
+
+
+def check_simulator(
+    function: Callable[[Any, int, int], object],
+    game: type,
+    *,
+    stream: bool = False,
+    vary: Collection[str] | None = None,
+    effort: float = 1,
+    seed: int = 0,
+) -> str:
+    """`function(game, trials, seed)` gives the wins or, for a board, the total turns.
+
+    Or it gives a dict or an object with any of the counts of our own run. It is checked as by
+    `squareone check`, and what a pass shows is returned.
+
+    Args:
+        game: `Gambler`, `Promo` or `Board`.
+        stream: Whether it must play the very games of our random stream.
+        vary: The settings that it supports, such as `["p"]`; by default all. The others keep
+            their defaults.
+        effort: Spend so many times as long, to catch a smaller bias.
+    """
+    __tracebackhide__ = True
+    if not (kind := next((kind for kind in KINDS.values() if kind.type is game), None)):
+        raise InputError(
+            f"game is {format_value(game)}, but it must be the class Gambler, Promo or Board"
+        )
+    varied = kind.settings if vary is None else [vary] if isinstance(vary, str) else vary
+    if {*varied} - {*kind.settings}:
+        raise InputError(
+            f"vary is {format_value(vary)}, but it may have only {', '.join(kind.settings)}"
+        )
+    player = FunctionPlayer(kind, function, varied)
+    report = (ByStream if stream else ByOdds)(player, check_positive("effort", effort)).check(seed)
+    if not report.passed:
+        cause = f"\nLikely cause: {report.cause}" if report.cause else ""
+        raise AssertionError(
+            f"failing input: {report.failing_run}\n{report.summary}{cause}"
+        ) from player.raised
+    return report.summary

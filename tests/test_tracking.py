@@ -1,0 +1,192 @@
+"""`squareone bench` and `check_speed`. Their verdicts are tested on clocks that the tests set."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from unittest import mock
+
+import numpy as np
+import pytest
+
+import squareone as sq
+from squareone import testing
+from squareone._judge import history, jobs, timing
+from tests.gallery.functions import batch_float32_inside, batch_right
+from tests.support import COMMAND, cli
+
+
+class Clocked(jobs.Job):
+    """The command is the seconds for a board, and then those to start."""
+
+    name, largest = "boards", 4096
+
+    def __init__(self, command):
+        self.each, self.start_up, self.noise = *map(float, command[1:]), cycle([1, 1.01, 0.99])
+
+    def run(self, size):
+        return self.start_up + size * self.each * next(self.noise)
+
+    def ours(self, size):
+        return int, 1
+
+    def describe(self, size):
+        return f"{size} boards"
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "squareone._cli.judging.job_for", lambda _, run, *rest: Clocked(run.command)
+    )
+    monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: 0.001, 0))
+    monkeypatch.setattr("squareone._cli.bench.SECONDS", 0.2)
+
+    def run(each, options="--history speed.jsonl --max-slowdown 1.2", start_up=0.01):
+        status, out, err = cli(f"bench solve --json {options} -- program {each} {start_up}")
+        return status, json.loads(out) if out else err
+
+    return run
+
+
+def test_start_up_is_left_out(bench):
+    assert [bench(0.002, "", start_up)[1]["ratio"] for start_up in (0.001, 0.9)] == pytest.approx(
+        [2, 2], 0.011
+    )
+
+
+def test_neither_a_regression_nor_a_run_of_small_ones_becomes_the_baseline(bench, tmp_path):
+    times = [0.009, 0.002, 0.003, 0.003, 0.0022, 0.00235, 0.0025, 0.002]
+    assert [bench(each)[0] for each in times] == [0, 0, 1, 1, 0, 0, 1, 0]
+    assert bench(0.004, "--history speed.jsonl")[0] == 0
+    status, data = bench(0.003, "--history speed.jsonl --max-slowdown 1.2 --plot speed.png")
+    assert (status, data["verdict"], round(data["slowdown"], 1)) == (1, "regression", 1.5)
+    records = history.read_history(tmp_path / "speed.jsonl")
+    assert [record["regression"] for record in records[:4]] == [False, False, True, True]
+    assert (len(records), records[0]["format_version"], records[0]["cpu"]) == (
+        10,
+        1,
+        history.cpu_name(),
+    )
+    assert (tmp_path / "speed.png").stat().st_size
+
+
+def test_another_cpu_is_no_baseline(bench):
+    with mock.patch.object(history, "cpu_name", return_value="another"):
+        bench(0.001)
+    status, data = bench(0.003)
+    assert (status, data["baseline"], "no earlier record of this job, CPU" in data["summary"]) == (
+        0,
+        None,
+        True,
+    )
+
+
+def test_two_builds(bench):
+    results = [
+        bench(each, "--against 'old 0.002 0.5' --max-slowdown 1.2") for each in (0.002, 0.003)
+    ]
+    assert [(status, round(data["against"]["value"], 1)) for status, data in results] == [
+        (0, 1),
+        (1, 1.5),
+    ]
+
+
+@pytest.mark.programs
+def test_a_record_has_the_commit(bench):
+    for line in (
+        "init -q",
+        "-c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a",
+    ):
+        subprocess.run(["git", *line.split()], check=True)
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+    assert bench(0.002)[1]["commit"] == head
+
+
+def test_a_history_as_an_editor_saves_it(bench, tmp_path):
+    bench(0.002)
+    path = tmp_path / "speed.jsonl"
+    path.write_bytes(b"\xef\xbb\xbf\r\n" + path.read_bytes().strip())
+    assert bench(0.003)[0] == 1
+    assert len(history.read_history(path)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<<<<<<< HEAD\n", "line 1 is <<<<<<< HEAD, which is no record"),
+        ('\n{"format_version": 1, "ratio": 2', "line 2 is"),
+        ('{"format_version": 1}', "which is no record"),
+        ('{"format_version": 2}', "has format 2; it needs a newer squareone"),
+    ],
+)
+def test_any_other_file_is_left_as_it_is(text, message, bench, tmp_path):
+    (tmp_path / "speed.jsonl").write_text(text)
+    status, err = bench(0.002)
+    assert (status, message in err, (tmp_path / "speed.jsonl").read_text()) == (2, True, text)
+
+
+def test_records_added_at_once_are_all_kept(bench, tmp_path):
+    record, path = bench(0.002)[1], tmp_path / "speed.jsonl"
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(history.append, [path] * 40, [record] * 40))
+    assert len(history.read_history(path)) == 41
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--max-slowdown 1.2", "needs --history or --against"),
+        ("--history h --max-slowdown 20%", "a ratio of at least 1, such as 1.2 for 20% slower"),
+        ("--plot a.png", "needs --history"),
+        ("--history no/h", "its folder does not exist"),
+        ("--against '\"old'", "with its quotes closed"),
+    ],
+)
+def test_bad_options(options, message, bench):
+    status, err = bench(0.002, options)
+    assert (status, message in err) == (2, True)
+
+
+@pytest.mark.programs
+def test_a_wrong_program_is_not_timed(tmp_path):
+    wrong = [
+        sys.executable,
+        "-Sc",
+        "import sys; s, g, n = map(int, sys.argv[1:]); print(n * s // g, 'wins of', n)",
+    ]
+    status, out, _ = cli(["bench", "gambler", "--history", tmp_path / "h", "--", *wrong])
+    assert (status, "too near their mean" in out, [*tmp_path.iterdir()]) == (1, True, [])
+    status, out, _ = cli(["bench", "solve", "--against", "echo 3", "--", *COMMAND, "solve"])
+    assert (status, out.startswith("FAIL: for the other build, it should print")) == (1, True)
+
+
+@pytest.mark.parametrize("laps", [6, 12, 40])
+def test_the_interval_holds_95_times_in_100(laps):
+    random = np.random.default_rng(1)
+    ratios = [
+        timing.ratio_of(*np.exp(random.standard_cauchy((2, laps)) / 1e3)) for _ in range(2000)
+    ]
+    assert 0.94 < np.mean([ratio.low <= 1 <= ratio.high for ratio in ratios]) < 0.985
+
+
+@pytest.mark.heavy
+def test_check_speed(monkeypatch):
+    monkeypatch.setattr("squareone.testing._speed.SECONDS", 0)
+    benchmark = mock.Mock(extra_info={})
+    found = testing.check_speed(batch_right, "means", max_ratio=1e9, benchmark=benchmark)
+    assert (benchmark.extra_info["ratio"], benchmark.call_count) == (found.ratio, 1)
+    with pytest.raises(
+        AssertionError, match=r"takes .* as long as the fast twin .* max_ratio is 1e-09"
+    ):
+        testing.check_speed(
+            lambda game, trials, seed: game.simulate(trials, seed), "promo", max_ratio=1e-9
+        )
+    with pytest.raises(AssertionError, match="gives a wrong answer"):
+        testing.check_speed(batch_float32_inside, "means")
+    with pytest.raises(AssertionError, match="is wrong: "):
+        testing.check_speed(lambda game, trials, seed: trials // 3, "gambler")
+    with pytest.raises(sq.InputError, match="one of mean, means, gambler"):
+        testing.check_speed(batch_right, "batch")
