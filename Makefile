@@ -8,31 +8,52 @@ export PATH := $(abspath $(BIN)):$(PATH)
 
 COMPILED := setup.py pyproject.toml $(wildcard fast/*.pyx fast/*.pxd fast/kernels/*)
 DEV := $(VENV)/with-dev $(VENV)/built
+TEST := $(VENV)/with-test $(VENV)/built
 BENCH := $(VENV)/with-bench $(VENV)/built
 
-.PHONY: run test test-quick lint test-wheel test-cases test-checked test-avx512 test-long mutate gallery \
+.PHONY: run test test-quick lint lint-workflow docs dist cross-compile \
+        test-wheel test-cases test-checked test-avx512 test-long mutate gallery \
         fuzz cross vectors bench bench-scaling bench-check bench-gate bench-baseline bench-history clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
 	$(BIN)/squareone solve examples/boards.txt
 
-test: $(DEV)
-	$(PYTEST) tests --doctest-modules --pyargs squareone
+test: $(TEST)
+	$(PYTEST)
 
 # Under 30 seconds: fewer generated examples, and none of the slow tests.
-test-quick: $(DEV)
+test-quick: $(TEST)
 	$(PYTEST) -q -m 'not programs and not heavy and not slow' --hypothesis-profile glance
 
+# The last three tools need the folders as an install has them.
+SHAPE := build/shape
 lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint fast/*.pyx fast/*.pxd
+	$(BIN)/cython-lint fast/*.pyx fast/*.pxd src/squareone/include/*.pxd examples/cython/*.pyx
+	rm -rf $(SHAPE) && mkdir -p $(SHAPE) && cp -Rp src/squareone $(SHAPE)
+	cp -Rp reference fast $(SHAPE)/squareone
 	$(BIN)/mypy --strict
-	$(BIN)/stubtest --concise squareone.fast
-	$(BIN)/lint-imports --no-cache --no-logo
+	MYPYPATH=$(SHAPE) $(BIN)/stubtest --concise squareone.fast
+	PYTHONPATH=$(SHAPE) $(BIN)/lint-imports --no-cache --no-logo
 
-# Installs outside the checkout, from a wheel built from the sdist and from a git URL.
+# Needs actionlint.
+lint-workflow:
+	actionlint
+
+# The site, in build/site. A broken link is an error.
+docs: $(VENV)/with-docs $(VENV)/built
+	$(BIN)/sphinx-build -q -E -W --keep-going -c docs -d build/doctrees . build/site
+
+dist: $(VENV)/with-dist
+	bash tools/dist.sh $(abspath $(BIN))/python $(CURDIR)/dist
+
+cross-compile: $(VENV)/with-dist
+	$(INSTALL) ziglang
+	bash tools/cross_compile.sh $(abspath $(BIN))/python
+
+# Installs as users do, and runs the examples for compiled code against the wheel.
 test-wheel: $(DEV)
 	bash tools/check_installs.sh $(abspath $(BIN))/python
 
@@ -57,11 +78,9 @@ test-checked: $(DEV)
 
 # The tests of the AVX-512 path on a CPU without it. Needs SIMDe's headers (libsimde-dev).
 test-avx512: $(DEV)
-	rm -rf build/emulated && mkdir -p build/emulated
-	cp -a setup.py pyproject.toml README.md LICENSE src reference fast build/emulated
-	cd build/emulated && CFLAGS="-O1 -w -Wno-psabi -DEMULATE_AVX512 -I$(CURDIR)/tools/emulated" \
-	    python setup.py -q build_ext --inplace --force
-	PYTHONPATH=$(CURDIR)/build/emulated/src SQUAREONE_SIMD=avx512 $(PYTEST) -q -m 'not programs' \
+	CFLAGS="-O1 -w -Wno-psabi -DEMULATE_AVX512 -I$(CURDIR)/tools/emulated" \
+	    python setup.py -q build --force --build-temp build/emulated --build-lib build/emulated/site
+	PYTHONPATH=$(CURDIR)/build/emulated/site SQUAREONE_SIMD=avx512 $(PYTEST) -q -m 'not programs' \
 	    $(foreach name,board chain chain_runs chain_totals contest \
 	    distribution gambler gambler_arrays simulation stream turns,tests/test_$(name).py)
 
@@ -117,7 +136,7 @@ bench-history: $(BENCH)
 	$(BIN)/python -m bench.history build/history.png
 
 clean:
-	rm -rf $(VENV) build fast/*.so src/*.egg-info
+	rm -rf $(VENV) build dist fast/*.so src/*.egg-info
 
 # Older pips write a launcher that imports `re`, which adds 6 ms to every command.
 $(BIN)/pip:
@@ -125,9 +144,11 @@ $(BIN)/pip:
 	$(BIN)/pip install -q --upgrade pip
 
 $(VENV)/built: $(COMPILED) | $(BIN)/pip
-	$(INSTALL) -e .
+	PYTHONWARNINGS=ignore:Editable $(INSTALL) -e .
 	@touch $@
 
+# The package is installed once for all the extras, as each install compiles it.
 $(VENV)/with-%: pyproject.toml | $(BIN)/pip
-	$(INSTALL) -e '.[$*]'
-	@touch $@ $(VENV)/built
+	$(BIN)/python tools/requirements.py $* > $@.txt
+	$(INSTALL) -r $@.txt
+	@touch $@

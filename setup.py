@@ -2,17 +2,15 @@
 
 import os
 import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
-
-FAST = Path("src/squareone/fast")
-if not FAST.is_dir():
-    raise SystemExit(
-        f"{FAST} should be a symbolic link to fast/, but this checkout has no links. "
-        "Clone again with: git clone -c core.symlinks=true URL"
-    )
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 # SQUAREONE_CHECKED=1 builds with bounds checks, AddressSanitizer and UBSan.
 CHECKED = os.environ.get("SQUAREONE_CHECKED") == "1"
@@ -31,27 +29,81 @@ for variable in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED"):
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
 DIRECTIVES |= {"auto_pickle": False, "autotestdict": False}  # neither is used
+DIRECTIVES |= {"freethreading_compatible": True}  # docs/code.md says what that takes
+# The folder of a Windows Python to build for: this one or, for `make cross-compile`, another.
+WINDOWS = sys.base_prefix if sys.platform == "win32" else os.environ.get("SQUAREONE_WINDOWS")
+
+
+def staged() -> list[Path]:
+    """Cython finds a .pxd by its package's folders, so the sources are copied into that shape."""
+    folder = Path(BUILD, "staged/squareone/fast")
+    shutil.rmtree(folder.parent, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for package in (folder, folder.parent):
+        (package / "__init__.py").touch()
+    for source in Path("fast").glob("*.p[xy][dx]"):
+        shutil.copy2(source, folder)
+    return sorted(folder.glob("*.pyx"))
 
 
 def extension(source: Path) -> Extension:
     """One module. The kernels are compiled into `simd`, and the others call them through it."""
-    holds_kernels = source.stem == "simd"
+    holds_kernels, kernels = source.stem == "simd", Path("fast/kernels")
     return Extension(
         f"squareone.fast.{source.stem}",
-        [str(source), *sorted(map(str, FAST.glob("kernels/*.c") if holds_kernels else []))],
-        depends=sorted(map(str, FAST.glob("kernels/*.h" if holds_kernels else "kernels/api.h"))),
-        include_dirs=[str(FAST / "kernels")],
+        [path.as_posix() for path in (source, *sorted(kernels.glob("*.c")) * holds_kernels)],
+        depends=sorted(
+            path.as_posix() for path in kernels.glob("*.h" if holds_kernels else "api.h")
+        ),
+        include_dirs=[kernels.as_posix()],
         extra_compile_args=OPTIMIZE + SANITIZE + OVERRIDES,
         extra_link_args=SANITIZE,
     )
 
 
+class BuildForWindows(build_ext):
+    """MSVC lacks the vector extensions of the kernels, so Clang builds them, as Zig ships it."""
+
+    def build_extension(self, module: Extension) -> None:
+        out, python = Path(self.get_ext_fullpath(module.name)), Path(WINDOWS)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        cpu = "aarch64" if sysconfig.get_platform() == "win-arm64" else "x86_64"
+        free = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
+        library = python / "libs" / f"python3{sys.version_info.minor}{'t' * free}.lib"
+        subprocess.run(
+            [
+                *(
+                    sys.executable,
+                    "-m",
+                    "ziglang",
+                    "cc",
+                    "-target",
+                    f"{cpu}-windows-gnu",
+                    "-shared",
+                ),
+                *("-fwrapv", "-DNDEBUG", "-DMS_WIN64", *["-DPy_GIL_DISABLED=1"] * free),
+                *(f"-I{folder}" for folder in (*module.include_dirs, python / "include")),
+                *(*module.extra_compile_args, *module.sources, str(library), "-o", str(out)),
+            ],
+            check=True,
+        )
+        for leftover in (*out.parent.glob("*.lib"), *out.parent.glob("*.pdb")):
+            leftover.unlink()
+
+
 setup(
+    # The twins are folders at the top level, and subpackages once installed.
+    packages=[*find_packages("src"), "squareone.reference", "squareone.fast"],
+    package_dir={"": "src", "squareone.reference": "reference", "squareone.fast": "fast"},
     ext_modules=cythonize(
-        [extension(source) for source in sorted(FAST.glob("*.pyx"))],
+        [extension(source) for source in staged()],
         build_dir=f"{BUILD}/cython",
-        include_path=["src"],
+        include_path=[f"{BUILD}/staged"],
         compiler_directives=DIRECTIVES,
     ),
-    options={"build": {"build_base": BUILD}, "build_ext": {"parallel": os.cpu_count()}},
+    cmdclass={"build_ext": BuildForWindows} if WINDOWS else {},
+    options={
+        "build": {"build_base": BUILD},
+        "build_ext": {"parallel": not WINDOWS and os.cpu_count()},
+    },
 )

@@ -2,11 +2,13 @@
 
 from functools import partial
 
+import numba
 import numpy as np
+import pytest
 
 import squareone as sq
 from bench.peers import plain, tuned
-from bench.race import FAST, LIMIT, PEER, PLAIN, Entry, Job, Point, near, race
+from bench.race import FAST, LIMIT, PEER, PLAIN, Entry, Job, Point, measure, near, race
 
 LAYOUTS = {"C order": ("C", "f8"), "Fortran order": ("F", "f8"), "float32": ("C", "f4")}
 # In the first cache, in the last, and in memory. A call takes up to 999,999 numbers in one part.
@@ -100,7 +102,40 @@ VARIANCES = {
     "float32": chances(999).astype("f4").astype(float),
 }
 
+
+def in_compiled_code(count):
+    """A million means from Numba. The peer is a loop that Numba can inline."""
+    chances = np.full(count, 1 - 0.5 / (count + 1))
+
+    def entry(mean):
+        @numba.njit
+        def repeat(chances):
+            total = 0.0
+            for turn in range(10**6):
+                chances[0] += 1e-16 * (1 - 2 * (turn & 1))  # or the call could be hoisted
+                total += mean(chances)
+            return total / 10**6
+
+        return Entry(partial(repeat, chances), near(sq.expected_turns(chances)), lambda _: 10**6)
+
+    return {FAST: entry(sq.expected_turns), PEER: entry(tuned.mean)}
+
+
+@pytest.mark.tracked
+def test_a_call_from_numba_takes_under_50_ns():
+    assert measure(in_compiled_code(1))[FAST] < 50e-9
+
+
 test_speed = race(
+    Job(
+        "one mean, inside Numba",
+        "Numba, product form",
+        None,
+        [
+            Point(f"{count} chances", partial(in_compiled_code, count))
+            for count in (1, 10, 100, 999)
+        ],
+    ),
     Job("batch means, 2 to 16 chances", PRODUCT_FORM, 1, batches(2, 3, 5, 8, 9, 16)),
     Job("batch means, 31 to 129 chances", PRODUCT_FORM, 1.2, batches(31, 50, 64, 127, 129)),
     Job(

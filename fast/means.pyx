@@ -1,5 +1,6 @@
 """The mean number of turns, of a board or a batch. kernels/mean.h says why its route is right."""
 
+cimport cython
 from cpython.array cimport array
 from cpython.buffer cimport (
     PyBUF_FORMAT, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_CheckBuffer,
@@ -25,17 +26,22 @@ def expected_turns(array probabilities not None):
     return kernels().expected_turns(probabilities.data.as_doubles, len(probabilities))
 
 
-cdef object mean_of_list(probabilities):
-    cdef Py_ssize_t i, count = len(probabilities)
-    cdef PyObject **items = PySequence_Fast_ITEMS(probabilities)
-    cdef double *values = <double *>PyMem_Malloc(count * sizeof(double))
-    if values == NULL:
-        raise MemoryError
-    for i in range(count):
-        if PyFloat_CheckExact(<object>items[i]):
-            values[i] = PyFloat_AS_DOUBLE(<object>items[i])
-        else:
-            values[i] = 1 if items[i] == <PyObject *>ONE else NAN
+cdef object mean_of_list(probabilities, Py_ssize_t most):
+    cdef Py_ssize_t i, count
+    cdef PyObject **items
+    cdef double *values = NULL
+    with cython.critical_section(probabilities):  # another thread may be changing it
+        count, items = len(probabilities), PySequence_Fast_ITEMS(probabilities)
+        if count > most:
+            return None
+        values = <double *>PyMem_Malloc(count * sizeof(double))
+        if values == NULL:
+            raise MemoryError
+        for i in range(count):
+            if PyFloat_CheckExact(<object>items[i]):
+                values[i] = PyFloat_AS_DOUBLE(<object>items[i])
+            else:
+                values[i] = 1 if items[i] == <PyObject *>ONE else NAN
     mean = kernels().expected_turns(values, count)
     PyMem_Free(values)
     return None if isnan(mean) else mean
@@ -69,23 +75,33 @@ cdef bint fill_array(const Batch *batch, means) except -1:
     return valid
 
 
+cdef void learn_numpy() except *:
+    """Each global is set just once, as a thread that reads it takes no lock."""
+    global new_array, ndarray
+    import numpy
+
+    found = numpy.empty, numpy.ndarray
+    with cython.critical_section(numpy):
+        if ndarray is None:
+            new_array, ndarray = found
+
+
 def quick_means(given, size_t most):
     """The mean of a board, or an array of the means of a batch, straight from what a user passed.
 
     A separate check would cost more than the mean, so this may be handed anything. It answers None
     unless that is a list, tuple or buffer of up to `most` floats, each above 0 and at most 1.
     """
-    global new_array, ndarray
     cdef Py_buffer view
     cdef Batch batch
     cdef double mean
     if type(given) is list or type(given) is tuple:
-        return mean_of_list(given) if <size_t>len(given) <= most else None
+        return mean_of_list(given, most)
     if type(given) is not ndarray:
         if not PyObject_CheckBuffer(given) or hasattr(given, "mask"):
             return None
-        if type(given).__module__ == "numpy":
-            from numpy import ndarray
+        if ndarray is None and type(given).__module__ == "numpy":
+            learn_numpy()
     try:
         PyObject_GetBuffer(given, &view, PyBUF_STRIDES | PyBUF_FORMAT)
     except (BufferError, ValueError):
@@ -96,7 +112,7 @@ def quick_means(given, size_t most):
         if view.ndim == 1:
             return mean if fill(&batch, &mean) else None
         if new_array is None:
-            from numpy import empty as new_array
+            learn_numpy()
         means = new_array(batch.rows)
         return means if fill_array(&batch, means) else None
     finally:

@@ -5,10 +5,10 @@ from cpython.array cimport array
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
 from cpython.ref cimport Py_INCREF
+from cpython.time cimport monotonic as now
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset, strcmp
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from .simd cimport PADDING, Game, Run, Uint128, kernels
 
@@ -17,12 +17,6 @@ cdef double SECONDS_PER_HEARTBEAT = 0.05
 
 cdef enum:
     SHORT_GAME = 128  # steps, for which a replay needs no memory of its own
-
-
-cdef double now() noexcept nogil:
-    cdef timespec time
-    clock_gettime(CLOCK_MONOTONIC, &time)
-    return time.tv_sec + 1e-9 * time.tv_nsec
 
 
 @cython.internal

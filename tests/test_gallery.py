@@ -13,7 +13,7 @@ QUICK = {
     "solver split_at_64_kb": "what comes before the last case",
     "solver at_most_4096_cases": "the 4,096 before it",
     "solver fudge_of_9e_6": "is added before rounding",
-    "solver fudge_of_1e_9": "e-09 is added before rounding",
+    "solver fudge_of_1e_9": "is added before rounding",
     "solver approximate_reciprocal": "too little precision",
     "solver answers_on_one_line": "all on one line",
     "solver answers_of_19_bits": None,

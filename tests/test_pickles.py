@@ -48,6 +48,19 @@ def test_a_stored_object_equals_todays(name, data, today):
     assert_same(pickle.loads(data), today[name])
 
 
+def test_this_release_is_stored_with_every_public_class():
+    stored = {type(pickle.loads(data)).__name__ for data in RELEASES[sq.__version__].values()}
+    classes = {name for name in sq.__all__ if isinstance(getattr(sq, name), type)}
+    assert classes - stored == {"Game", "Run"}  # which have no objects of their own
+
+
+@pytest.mark.parametrize("name", ["chain", "chain, given", "matrix", "ladder"])
+def test_a_stored_run_of_a_chain_goes_on(name, backend):
+    old = pickle.loads(RELEASES["1.1.0"][f"{name}, per game"])
+    more = old.game.simulate(25, 7, first_trial=43, per_game=True, backend=backend)
+    assert old + more == old.game.simulate(65, 7, first_trial=3, per_game=True)
+
+
 def test_every_public_class_of_the_first_release_is_stored():
     stored = {type(pickle.loads(data)).__name__ for data in RELEASES["1.0.0"].values()}
     assert len(stored & {*sq.__all__}) >= 20

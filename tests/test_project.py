@@ -4,6 +4,8 @@ import ast
 import doctest
 import enum
 import inspect
+import pkgutil
+import re
 import shlex
 import subprocess
 import sys
@@ -112,8 +114,18 @@ def data_surface():
     yield from keys(race.json, "json check ")
 
 
+def compiled_surface():
+    header = Path(sq.get_include(), "squareone.h").read_text()
+    for declaration in re.findall(r"^static inline ([^{]*?[a-z]\([^)]*\))", header, re.MULTILINE):
+        yield f"c {' '.join(declaration.split())}"
+    names = re.findall(
+        r'(\w+) ?(?:"\w+"|\(\))', Path(sq.get_include(), "squareone.pxd").read_text()
+    )
+    yield from (f"cimport {name}" for name in names)
+
+
 def surface():
-    return [*library_surface(), *command_surface(), *data_surface()]
+    return [*library_surface(), *command_surface(), *data_surface(), *compiled_surface()]
 
 
 def parameters(line):
@@ -294,9 +306,17 @@ def test_only_a_test_of_endings_loads_scipy():
     assert python(code).endswith("False\n")
 
 
+def test_the_examples_of_every_module():
+    names = [module.name for module in pkgutil.walk_packages(sq.__path__, "squareone.")]
+    names += [f"squareone.reference.{path.stem}" for path in ROOT.glob("reference/[a-z]*.py")]
+    results = {name: doctest.testmod(import_module(name)) for name in ("squareone", *names)}
+    assert [name for name, result in results.items() if result.failed] == []
+    assert results["squareone.reference.chain"].attempted
+
+
 @pytest.mark.parametrize("name", sq.__all__)
 def test_the_examples_of_a_public_name(name):
-    """They report `squareone` as their module, which hides them from --doctest-modules."""
+    """They report `squareone` as their module, which hides them from that of their file."""
     names = vars(sq) | {key: getattr(sq, key) for key in sq.__all__}
     for examples in doctest.DocTestFinder().find(getattr(sq, name), module=False, globs=names):
         assert not doctest.DocTestRunner().run(examples).failed

@@ -24,14 +24,14 @@ def faults() -> list[list[str]]:
 
 def objection(copy: Path, tests: str) -> str | None:
     """Builds the copy, and says how its tests failed, if they did."""
-    build = [sys.executable, "setup.py", "build_ext", "--inplace"]
+    build = [sys.executable, "setup.py", "build", "--build-lib", "site"]
     quickly = os.environ | {"CFLAGS": "-O1"}
     subprocess.run(build, cwd=copy, env=quickly, check=True, capture_output=True)
     try:
         done = subprocess.run(
             [sys.executable, "-m", "pytest", *PYTEST_OPTIONS, f"tests/test_{tests}.py"],
             cwd=copy,
-            env=os.environ | {"PYTHONPATH": str(copy / "src"), "COLUMNS": "200"},
+            env=os.environ | {"PYTHONPATH": str(copy / "site"), "COLUMNS": "200"},
             capture_output=True,
             text=True,
             timeout=HANG_SECONDS,
@@ -54,7 +54,7 @@ def main(wanted: list[str]) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "project")
         skipped = shutil.ignore_patterns(".*", "build", "*.so")
-        shutil.copytree(ROOT, copy, symlinks=True, ignore=skipped)
+        shutil.copytree(ROOT, copy, ignore=skipped)
         for tests in {fault[2] for fault in chosen}:
             if failure := objection(copy, tests):
                 sys.exit(f"the tests fail with no fault planted: {failure}")

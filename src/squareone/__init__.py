@@ -1,4 +1,4 @@
-"""Small games of chance: exact odds, and simulations that replay bit for bit.
+"""Games of chance: exact odds, and simulations that replay bit for bit.
 
 >>> import squareone as sq
 >>> sq.expected_turns([0.5, 0.25])
@@ -7,11 +7,12 @@
 215
 """
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 # Each name loads its module on first use, so that importing the package costs next to nothing.
 _EXPORTS = {
     "_audit": ["Audit", "Endings", "audit"],
+    "_compiled": ["get_include", "stream_block"],
     "_distribution": ["Distribution"],
     "_errors": [
         "ClusterError",
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     from ._audit import Audit as Audit
     from ._audit import Endings as Endings
     from ._audit import audit as audit
+    from ._compiled import get_include as get_include
+    from ._compiled import stream_block as stream_block
     from ._distribution import Distribution as Distribution
     from ._errors import ClusterError as ClusterError
     from ._errors import ContestError as ContestError

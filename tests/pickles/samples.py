@@ -45,6 +45,22 @@ def samples():
         found["distribution"] = GAMES["limited gambler"]().bets
         found["odds of one gambler"] = sq.gambler_odds(5, 25)
         found["exact sweep"] = sq.sweep(2, [4, 8])
+    if hasattr(sq, "Chain"):
+        moves = [
+            ("a", ("b", 1), "1/3", 0.1),
+            ("a", 2, "2/3", "1/7"),
+            (("b", 1), "a", 0.5),
+            (("b", 1), None, 0.5),
+        ]
+        chains = {"chain": sq.Chain(moves), "chain, given": sq.Chain(moves).given(None)}
+        chains["matrix"] = sq.Chain.from_matrix([[0.75, 0.25], [0, 1]], cost=math.pi)
+        chains["ladder"] = sq.Ladder([0.5, "1/3"], "down", [1, math.e], 2, 1)
+        for name, chain in chains.items():
+            found |= {name: chain, f"{name}, cost": chain.cost}
+            found[f"{name}, totals"] = chain.simulate(40, seed=7, first_trial=3)
+            found[f"{name}, per game"] = chain.simulate(40, seed=7, first_trial=3, per_game=True)
+        found["missing extra error"] = sq.MissingExtraError("plotting needs the 'plot' extra")
+        found["functions of 1.1"] = [sq.gambler_odds, sq.get_include, sq.stream_block]
     return found | {
         "gambler, odds": sq.Gambler(3, 10, max_bets=7).odds(),
         "promo, odds": sq.Promo(2, 1, 1, 1).odds(),

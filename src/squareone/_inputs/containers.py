@@ -49,6 +49,7 @@ def unpack(name: str, given: object, most: int) -> Any:
         raise InputError(f"{name} is a mapping; pass its keys() or its values()")
     if values is None and isinstance(given, Iterable) and not isinstance(given, str):
         values = given if isinstance(given, list | tuple | range) else list(islice(given, most + 1))
+        values = given.copy() if type(given) is list else values  # another thread may change it
     return None if getattr(values, "ndim", 1) == 0 else values
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from random import Random
 from typing import Protocol
 
@@ -32,11 +33,11 @@ class Suspect(Protocol):
     def find_fault(self, cases: list[Case]) -> Fault | None: ...
 
 
-def in_floats(read: type, total: type) -> Model:
+def in_floats(read: type, work: type, keep: type) -> Model:
     def answer(case: Case) -> int:
-        turns = total(1)
+        turns = keep(1)
         for p in case:
-            turns = total(total(turns / total(read(p))) + 1)
+            turns = keep(work(turns) / work(read(p)) + work(1))
         return math.floor(float(turns) + 0.5)
 
     return answer
@@ -62,10 +63,11 @@ MODELS: list[tuple[Model, str]] = [
     (lambda case: math.ceil(exact_mean(case) - HALF), "halves are rounded down. They must go up."),
     *(
         (
-            in_floats(read, total),
+            in_floats(*kinds),
             "single precision. A float has seven digits, which is too few; use double.",
         )
-        for read, total in [(np.float32, np.float64), (np.float32, np.float32), (np.float64, np.float32)]
+        for kinds in product((np.float32, np.float64), repeat=3)
+        if np.float32 in kinds
     ),
 ]
 HALVES: list[Case] = [("0.4",), ("0.5", "0.4"), ("0.08",), ("0.5", "0.08"), ("0.5", "0.5", "0.4")]

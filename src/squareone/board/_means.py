@@ -72,7 +72,7 @@ def means_after_checks(
         return Board(rows).expected_turns(exact=exact, backend=backend)
     import numpy as np
 
-    if isinstance(rows, list) and rows is not probabilities and len(rows) > MAX_SQUARES:
+    if isinstance(rows, list) and not isinstance(probabilities, list) and len(rows) > MAX_SQUARES:
         raise LimitError(f"an iterator may give at most {MAX_SQUARES:,} boards; pass an array")
     if (
         backend == "fast"

@@ -197,8 +197,6 @@ def of_matrix(matrix: Any, start: int, cost: object) -> Table:
             rows = rows.copy()
             rows.sum_duplicates()
         first, targets, values = rows.indptr, rows.indices[: rows.nnz], rows.data[: rows.nnz]
-        if len(targets) and not 0 <= targets.min() <= targets.max() < size:
-            raise InputError("matrix has column indices that are outside its shape")
     else:
         if (dense := as_array("matrix", matrix)) is None:
             flat, shape = flatten("matrix", matrix, MAX_MOVES)
@@ -210,6 +208,11 @@ def of_matrix(matrix: Any, start: int, cost: object) -> Table:
         first, targets = np.append(0, given.sum(axis=1).cumsum()), given.nonzero()[1]
         values = dense[given]
     first, targets = first.astype(np.int32), targets.astype(np.int32)
+    inside = not len(targets) or targets.view(np.uint32).max() < size
+    if not (
+        inside and first[0] == 0 and first[-1] == len(targets) and (first[1:] >= first[:-1]).all()
+    ):
+        raise InputError("matrix has indices that do not fit its shape")
     start = check_integer("start", start, 0, size - 1)
 
     def entry(move: int) -> str:

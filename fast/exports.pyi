@@ -1,0 +1,2 @@
+API: object
+MEAN_OF_A_ROW: int

@@ -1,0 +1,2 @@
+# So that `cimport squareone` also finds it through sys.path.
+include "include/squareone.pxd"
