@@ -377,3 +377,12 @@ def test_values_and_pickles():
         chain.start = "test"
     with pytest.raises(sq.InputError, match="format 2; it needs a newer"):
         object.__new__(sq.Chain).__setstate__(chain.__getstate__() | {"format": 2})
+
+
+def test_a_matrix_of_float32_is_told_how_to_add_up():
+    matrix = np.array([[0.1, 0.9], [0, 1]], "f4")
+    with pytest.raises(sq.InputError, match="make them float64"):
+        sq.Chain.from_matrix(matrix)
+    wide = matrix.astype(float)
+    mended = sq.Chain.from_matrix(wide / wide.sum(axis=1, keepdims=True))
+    assert mended.steps.mean() == pytest.approx(1 / 0.9)

@@ -239,6 +239,16 @@ def test_a_pattern_that_the_shell_has_expanded_is_refused(before, tries):
     assert (status, "3 files in a row" in err, "--each" in err) == (2, True, True)
 
 
+def test_files_in_a_row_can_be_written_as_one_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("run.py", "solver.py"):
+        (tmp_path / name).write_text("")
+    err = check("checkerboard", [sys.executable, "run.py", "solver.py"]).err
+    assert "write the first as" in err
+    assert check("checkerboard", [sys.executable, f".{os.sep}run.py", "solver.py"]).status == 1
+    assert "needs --each" in check("checkerboard", ["./{program}"]).err
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="scripts have no first line there")
 @pytest.mark.parametrize(
     ("first", "message"),

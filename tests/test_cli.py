@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import pty
 import shlex
 import signal
 import sys
@@ -139,7 +138,7 @@ class TestAsAProcess:
             assert process.stdout.readline() == "13\n"
 
     def test_solve_on_a_terminal_ends_at_the_zero(self):
-        keyboard, terminal = pty.openpty()
+        keyboard, terminal = os.openpty()
         os.write(keyboard, b"1\n0\n")
         assert start("solve", stdin=terminal).communicate(timeout=60) == ("1\n", "")
 
@@ -162,7 +161,7 @@ class TestAsAProcess:
         assert info("mmx")[1].startswith("error: SQUAREONE_SIMD is 'mmx', but this CPU offers")
 
     def test_ctrl_c_reports_what_was_finished(self):
-        screen, terminal = pty.openpty()
+        screen, terminal = os.openpty()
         command = "gambler 5 25 1e12 --p 0.49 --json"
         with start(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
             os.close(terminal)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import time
 from random import Random
 
 import numpy as np
@@ -126,4 +127,12 @@ def test_a_program_that_seeds_itself_is_not_said_to_repeat():
     wrong = [sys.executable, "-Sc", "import sys; print(0, 'wins of', sys.argv[-1])"]
     assert "Repeat" not in (out := cli(["check", "gambler", "--", *wrong]).out)
     assert "The run:" in out
-    assert "Repeat this check" in cli(["check", "gambler", "--", *wrong, "{seed}"]).out
+    assert "the same games and seeds again" in cli(["check", "gambler", "--", *wrong, "{seed}"]).out
+
+
+def test_a_simulator_that_is_too_slow_for_any_task_still_passes():
+    def slow(game, trials, seed):
+        time.sleep(0.001 * trials)
+        return game.simulate(trials, seed=seed).wins
+
+    assert "fit the exact odds" in testing.check_simulator(slow, sq.Gambler, effort=0.01, seed=1)

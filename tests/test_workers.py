@@ -208,7 +208,7 @@ def test_ctrl_c_ends_a_batch_between_its_parts(threads, monkeypatch):
     calls = []
 
     def first_is_interrupted(*_):
-        calls.append(len(calls) or os.kill(os.getpid(), signal.SIGINT))
+        calls.append(len(calls) or signal.raise_signal(signal.SIGINT))
         return time.sleep(0.01) or True
 
     monkeypatch.setattr("squareone.fast.board.means_by_row", first_is_interrupted)

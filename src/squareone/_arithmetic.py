@@ -12,6 +12,7 @@ from typing import Any
 
 from ._backends import check_backend, twin
 from ._format import decimal_context
+from ._limits import check_work
 
 
 def evaluate(
@@ -45,6 +46,20 @@ def wide_decimals(*chances: Fraction, spare: int = 0) -> AbstractContextManager[
 def decimal_cost(*chances: Fraction) -> int:
     """How many times longer a step of the reference takes, on the digits these chances need."""
     return 1 + (widest(*chances) // 200) ** 2
+
+
+def fraction_cost(bits: int, least: int = 2000) -> int:
+    """Of a product and a sum of fractions, which takes a quadratic gcd."""
+    return least + bits + bits**2 // 4000
+
+
+def check_reference_work(how: str, what: str, work: int, limits: dict[str, int]) -> None:
+    where, way_out = (
+        ("fractions", "ask for floats")
+        if how == "exact"
+        else ("the reference", "use the fast backend")
+    )
+    check_work(f"in {where}, {what}", work, limits[how], way_out)
 
 
 def widest(*chances: Fraction) -> int:

@@ -1,7 +1,9 @@
 """Puts numbers into words for people."""
 
+from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
 from fractions import Fraction
+from typing import Any
 
 
 def decimal_context(digits: int) -> Context:
@@ -82,6 +84,12 @@ def digits_for(low: float, high: float, least: int = 4) -> int:
 
 def format_count(count: int, thing: str) -> str:
     return f"{Decimal(count):,f} {thing}{'s' * (count != 1)}"
+
+
+def format_list(values: Any, show: Callable[[Any], str]) -> str:
+    if len(values) <= 11:
+        return f"[{', '.join(map(show, values))}]"
+    return f"[{', '.join(map(show, values[:3]))}, ...{len(values) - 4} more..., {show(values[-1])}]"
 
 
 def agreeing(count: int, verb: str) -> str:

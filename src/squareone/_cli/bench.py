@@ -91,7 +91,8 @@ def bench(
         source = f"commit {str(best['commit'])[:9]}" if best.get("commit") else best["time"]
         lines.append(
             f"The baseline, of {escape(source)}, has {best['ratio']:#.3g}. Against it, this takes "
-            f"{timing.ratio / best['ratio']:#.3g} times as long."
+            f"{timing.ratio / best['ratio']:#.3g} times as long, or "
+            f"{slowdowns['the baseline']:#.3g} from the top of its interval, which is what counts."
         )
     elif history:
         why = " of this job, CPU and release of squareone" * bool(past)
@@ -108,7 +109,7 @@ def bench(
     record |= {"regression": bool(slower)}
     data = record | {"verdict": "regression" if slower else "pass", "baseline": best}
     data |= {
-        "slowdown": best and timing.ratio / best["ratio"],
+        "slowdown": slowdowns.get("the baseline"),
         "against": other and other._asdict(),
     }
     try:

@@ -14,7 +14,7 @@ from ..chain._table import format_state
 from .options import Options, option, with_options
 from .output import print_table
 from .summary import Figure, unless_too_much
-from .totals import Questions, question_options, report
+from .totals import More, Questions, question_options, report
 
 SHORT_TABLE = 12  # states; such a table is shown without --table
 MOST_ENDINGS = 20  # that are shown to people
@@ -56,16 +56,15 @@ def chain(
             f"\nWith a chance of {format_percent(float(lost))}, play goes on for ever: no "
             f"ending can be reached from {format_state(trap[0])}."
         )
-    by_ending: list[dict[str, Any]] = []  # filled once the run is there
 
-    def more(run: ChainRun | None) -> list[Figure]:
+    def more(run: ChainRun | None) -> More:
         counts = run.endings if run else {}
-        by_ending[:] = [
+        by_ending: list[dict[str, Any]] = [
             {"ending": name, "chance": endings.get(name)} | ({"games": counts[name]} if run else {})
             for name in counts or endings
         ]
         rows = by_ending if options.csv else shortened(by_ending, MOST_ENDINGS) if by_ending else []
-        return [
+        figures = [
             Figure(
                 f"ends in {row['ending']}",
                 row["chance"],
@@ -75,8 +74,8 @@ def chain(
             )
             for row in rows
         ]
+        return figures, {"endings": by_ending}
 
     about = {"states": len(states), "start": game.start, "given": given}
-    tables = {"states": table, "endings": by_ending}
-    if report(options, questions, game, about, opening, tables, more) and table:
+    if report(options, questions, game, about, opening, {"states": table}, more) and table:
         print_table(table, 6)

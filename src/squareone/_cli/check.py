@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .._errors import InputError, escape, format_value
+from .._inputs.files import check_folder
 from .._inputs.numbers import check_positive
 from .._judge.report import CannotRunError, Checker, Fault, Report
 from .._run.game import check_seed
@@ -91,8 +92,8 @@ def check(
         raise click.UsageError("--save and --lenient-ties are for `check solve`")
     if kind not in SIMULATORS and (flags["stream"] or times != 1):
         raise click.UsageError("--stream and --effort are for `gambler`, `promo` and `board`")
-    judging.check_folder("--save", save)
-    judging.check_folder("--junit", junit)
+    check_folder("--save", save)
+    check_folder("--junit", junit)
     judging.leave_by_the_clean_up()
     settings = Settings(kind, check_seed(options.seed), limits, times, **flags)
 
@@ -202,8 +203,10 @@ def print_reports(
     ):
         return
     print(f"{summary}." if many else f"{next(iter(results.values()))[1]}\n")
-    if all(report.repeatable for report in reports):
+    if settings.kind == "solve":
         print(f"Repeat this check with --seed {seed}.")
+    elif all(report.repeatable for report in reports):
+        print(f"--seed {seed} gives the same games and seeds again, in runs sized by the clock.")
     else:
         print(
             f"The command has no {{seed}}, so --seed {seed} gives the same games, but not its luck."

@@ -50,11 +50,6 @@ def read_limits(timeout: str, memory: str | None) -> tuple[float, int | None]:
     return seconds, int(size)
 
 
-def check_folder(name: str, path: Path | None) -> None:
-    if path and not path.parent.is_dir():
-        raise InputError(f"{name} is {format_value(path)}, but its folder does not exist")
-
-
 def leave_by_the_clean_up() -> None:
     """On the signals that would end this process, and leave the program running."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):

@@ -8,7 +8,7 @@ import click
 
 from .._display import Row, format_cell, shortened
 from .._errors import InputError, format_value
-from .._format import format_percent, plain_chance
+from .._format import format_percent
 from .._inputs.lists import read_repeated, read_values
 from .._limits import MAX_LEVELS
 from ..chain import Ladder
@@ -87,9 +87,10 @@ def ladder(
     savings = {row["level"]: row["saving"] for row in levels if row["saving"]}
     best = max(savings, key=savings.__getitem__, default=None)
     about = {"levels": game.levels, "start": start, "most_worth_improving": best}
+    word = fall.strip().lower()  # of two levels, "down" is also "bottom"
     opening = (
         f"A ladder from level {start} to level {game.levels}. Each step is an attempt, and a "
-        f"failure {WORDS[game._fall_name]}."
+        f"failure {WORDS.get(word) or WORDS[game._fall_name]}."
     )
     if report(options, questions, game, about, opening, {"levels": levels}) and levels:
         costly = game._table.costs is not None
@@ -117,14 +118,13 @@ def for_people(row: Row, costly: bool) -> Row:
     shown = {"level": row["level"], "chance": row["chance"], "falls to": row["fall"]}
     shown |= {"attempts": row["visits"], "steps to come": row["steps_to_come"]}
     shown |= {"cost to come": row["cost_to_come"]} if costly else {}
-    return shown | {"saving a point": row["saving"]}
+    return shown | {"saved by +1 point": row["saving"]}
 
 
 def advice(game: Ladder, level: int, total: str, options: Options) -> str:
-    chances, *rules = game.__getstate__()["rules"]
     before = game._chances[level]
     after = min(before + POINT, Fraction(1))
-    better = Ladder([*chances[:level], plain_chance(after), *chances[level + 1 :]], *rules)
+    better = game._with_chance(level, after)
     was, now = (format_cell(each.cost.mean(backend=options.backend), 6) for each in (game, better))
     return (
         f"Level {level} is the most worth improving: at {format_percent(float(after))} in place of "

@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from .._errors import InputError, format_value
+from .._inputs.files import check_folder
 from .._inputs.numbers import check_positive, confidence_risk, read_integer
 from .._limits import MAX_DRAWS
 from ..promo import Promo
@@ -71,10 +72,7 @@ class Options:
                 raise InputError(
                     f"--plot is {format_value(self.plot)}, but it must end in .png or .svg"
                 )
-            if not self.plot.parent.is_dir():
-                raise InputError(
-                    f"--plot is {format_value(self.plot)}, but its folder does not exist"
-                )
+            check_folder("--plot", self.plot)
             from .. import plot  # noqa: F401 (raises if the extra is missing)
 
 

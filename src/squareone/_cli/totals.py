@@ -53,6 +53,9 @@ def question_options(command: Command) -> Command:
     return decorated
 
 
+More = tuple[Sequence[Figure], Mapping[str, Sequence[Row]]]  # further figures, and tables
+
+
 def report(
     options: Options,
     questions: Questions,
@@ -60,7 +63,7 @@ def report(
     about: Row,
     opening: str,
     tables: Mapping[str, Sequence[Row]],
-    more: Callable[[ChainRun | None], Sequence[Figure]] = lambda _: (),
+    more: Callable[[ChainRun | None], More] = lambda _: ((), {}),
 ) -> bool:
     """Prints it, and says whether that was as text. The first of `tables` is that of `--table`."""
     how: dict[str, Any] = {"exact": options.exact, "backend": options.backend}
@@ -105,6 +108,7 @@ def report(
     ]
 
     chosen = next(iter(tables.values())) if questions.table else by_step
+    more_figures, more_tables = more(run)
     as_text = summarise(
         options,
         about,
@@ -114,10 +118,10 @@ def report(
         run,
         counts=["total_cost", "total_steps"],
         estimators={"expected_steps": "mean_steps", "expected_cost": "mean_cost"},
-        tables={"quantiles": by_level, "law": by_step, **tables},
+        tables={"quantiles": by_level, "law": by_step, **tables, **more_tables},
         chosen=chosen or (by_level if questions.quantiles else None),
         opening=opening,
-        more=more(run),
+        more=more_figures,
     )
     if as_text and by_level:
         print_table([_for_people(row, named=not questions.quantiles) for row in by_level])
@@ -176,4 +180,4 @@ def _for_people(row: dict[str, Any], named: bool) -> Row:
     level = row["level"]
     start = {"case": CASES[level]} if named else {}
     totals = {f"{unit} within".replace("_", " "): row[unit] for unit in row if unit != "level"}
-    return start | {"chance": str(level).removesuffix(".0")} | totals
+    return start | {"share": str(level).removesuffix(".0")} | totals

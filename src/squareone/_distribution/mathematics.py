@@ -7,7 +7,14 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from .._arithmetic import arithmetic, decimal_cost, evaluate, widest
+from .._arithmetic import (
+    arithmetic,
+    check_reference_work,
+    decimal_cost,
+    evaluate,
+    fraction_cost,
+    widest,
+)
 from .._backends import load
 from .._inputs.chances import Chances
 from .._inputs.numbers import Real
@@ -137,12 +144,10 @@ def check_steps(
 ) -> None:
     """Refuses too many products in the reference, on the digits that they have by a step."""
     if how == "exact":
-        bits = step * widest(*chances)
-        work = products * (500 + bits + bits**2 // 4000)  # a sum of fractions takes a quadratic gcd
-        check_work(f"in fractions, {what}", work, MAX_TURN_STEPS[how], "ask for floats")
+        work = products * fraction_cost(step * widest(*chances), least=500)
     else:
         work = products * (decimal_cost(*chances) + 4 * tail)
-        check_work(f"in the reference, {what}", work, MAX_TURN_STEPS[how], "use the fast backend")
+    check_reference_work(how, what, work, MAX_TURN_STEPS)
 
 
 def from_table(pmf: Sequence[Real], kind: str) -> Any:

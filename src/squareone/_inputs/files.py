@@ -28,6 +28,12 @@ def file_name(file: object) -> str:
     return "stdin" if text == "<stdin>" else text if text.isprintable() else repr(text)
 
 
+def check_folder(name: str, path: os.PathLike[str] | None) -> None:
+    """Of a file that is yet to be written."""
+    if path and not os.path.isdir(os.path.dirname(path) or os.curdir):
+        raise InputError(f"{name} is {format_value(path)}, but its folder does not exist")
+
+
 def read_chunks(file: File) -> Iterator[bytes]:
     """The bytes of a file, as soon as they arrive."""
     try:

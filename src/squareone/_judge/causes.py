@@ -43,6 +43,7 @@ def in_floats(read: type, work: type, keep: type) -> Model:
     return answer
 
 
+SINGLE = "single precision. A float has seven digits, which is too few; use double."
 MODELS: list[tuple[Model, str]] = [
     (
         lambda case: math.floor(exact_mean(case)),
@@ -62,10 +63,7 @@ MODELS: list[tuple[Model, str]] = [
     ),
     (lambda case: math.ceil(exact_mean(case) - HALF), "halves are rounded down. They must go up."),
     *(
-        (
-            in_floats(*kinds),
-            "single precision. A float has seven digits, which is too few; use double.",
-        )
+        (in_floats(*kinds), SINGLE)
         for kinds in product((np.float32, np.float64), repeat=3)
         if np.float32 in kinds
     ),
@@ -133,7 +131,7 @@ def arithmetic_cause(suspect: Suspect, case: Case, fault: WrongAnswer) -> str | 
             abs(printed[each] - exact_mean(each)) >= HALF for each in printed if each not in wrong
         )
         # There are many ways to order the steps in floats, and near a half they may differ.
-        spare = len(near) // 20 if "single" in cause else 0
+        spare = len(near) // 20 if cause == SINGLE else 0
         if foretold >= 2 + spare and len(wrong) <= spare and case not in wrong:
             return cause
 

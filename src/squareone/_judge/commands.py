@@ -19,7 +19,7 @@ def each_command(command: Sequence[str], pattern: str | None) -> dict[str, list[
     """The commands to check, by the name that a report gives them."""
     has_placeholder = any(PROGRAM in word for word in command)
     if pattern is None:
-        if PROGRAM in command:
+        if PROGRAM in map(os.path.basename, command):
             raise InputError("the command has {program}, which needs --each GLOB")
         refuse_many_programs(command)
         return {" ".join(command): [*command]}
@@ -58,8 +58,13 @@ def refuse_many_programs(command: Sequence[str]) -> None:
             raise InputError(
                 f"the command has {len(words)} files in a row, and only {format_value(words[0])} "
                 f"would be run. To check each, write: --each '{start}*{end}' -- {way}. If they do "
-                "make one command, give one of them by another path"
+                f"make one command, write the first as {format_value(another_path(words[0]))}"
             )
+
+
+def another_path(file: str) -> str:
+    folder, name = os.path.split(file)
+    return os.path.join(folder, os.curdir, name)
 
 
 def common_start(words: list[str]) -> str:

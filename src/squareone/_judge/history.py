@@ -15,7 +15,7 @@ from typing import Any
 from .. import __version__
 from .._backends import load
 from .._errors import InputError, format_value
-from .._inputs.files import file_name, read_chunks, to_utf8
+from .._inputs.files import check_folder, file_name, read_chunks, to_utf8
 
 FORMAT = 1
 Record = dict[str, Any]
@@ -65,8 +65,7 @@ def circumstances(kind: str, job: str) -> Record:
 def read_history(path: Path) -> list[Record]:
     """A file that is anything else is refused, so that nothing is appended to it."""
     if not path.exists():
-        if not path.parent.is_dir():
-            raise InputError(f"--history is {format_value(path)}, but its folder does not exist")
+        check_folder("--history", path)
         return []
     data = b"".join(read_chunks(path))
     if b"\0" in data[:4]:

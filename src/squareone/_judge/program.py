@@ -19,6 +19,8 @@ from .report import CannotRunError, Fault
 
 MAX_OUTPUT = 16 * 2**20  # eight times the largest right answer
 MARK = "SQUAREONE_CHECK_RUN"  # in the environment, to find children wherever they have gone
+# On Windows, only a wait that ends lets Ctrl-C in. Elsewhere such a wait polls, and spoils timings.
+WAKE_SECONDS = 0.1 if sys.platform == "win32" else None
 GRACE_SECONDS = 0.1  # for a child of the program to finish its output
 FIRST_PIECES = 1, 3, 100  # bytes of a pipe that come alone, so that a read returns short
 APART: dict[str, Any] = (
@@ -95,7 +97,9 @@ class Run:
             start(self.read, self.process.stderr, self.errors),
         ]
         start(self.watch, timeout, memory)
-        self.process.wait()
+        while self.process.poll() is None:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(WAKE_SECONDS)
         seconds = time.perf_counter() - self.started
         self.over.set()
         for reader in readers:

@@ -8,9 +8,9 @@ from .._errors import InputError
 class Fault(Exception):
     """What a program did wrong. Its `kind` is the verdict, as docs/validating.md lists them."""
 
-    def __init__(self, kind: str, text: str) -> None:
+    def __init__(self, kind: str, text: str, by_chance: bool = False) -> None:
         super().__init__(text)
-        self.kind = kind
+        self.kind, self.by_chance = kind, by_chance  # whether a right program could ever do it
 
 
 class CannotRunError(InputError):

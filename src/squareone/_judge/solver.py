@@ -18,12 +18,13 @@ BYTES_PER_TIMEOUT = 500_000  # a larger input gets that much longer
 OPTIONAL_SECONDS = 2  # that an optional batch may be expected to take
 
 # What the contest does not promise, and the same input written so.
+PIPED = "through a pipe in place of a file"
 LIBERTIES: dict[str, Callable[[str], str]] = {
     "with CRLF line breaks": lambda text: text.replace("\n", "\r\n"),
     "with 1 in place of 1.0": lambda text: re.sub(r"\b1\.0\b", "1", text),
     "with a space at the end of each line": lambda text: text.replace("\n", " \n"),
     "with no line break after the last 0": str.rstrip,
-    "through a pipe in place of a file": str,
+    PIPED: str,
 }
 
 
@@ -75,7 +76,7 @@ class Solver:
         program = self.program._replace(timeout=min(self.program.timeout, patience))
         for liberty, rewrite in LIBERTIES.items():
             try:
-                output = program.run(stdin=rewrite(text), piped="pipe" in liberty).text
+                output = program.run(stdin=rewrite(text), piped=liberty == PIPED).text
                 judge(cases, right, output, self.lenient_ties)
             except Fault as fault:
                 yield f"given its input {liberty}, which the contest does not promise, {fault}"

@@ -12,7 +12,7 @@ from .._backends import load, twin
 from .._display import html_indices, html_table
 from .._distribution import Distribution
 from .._errors import InputError, format_value
-from .._format import chance_repr, format_chance, format_count
+from .._format import chance_repr, format_chance, format_count, format_list
 from .._inputs.chances import Chances
 from .._inputs.containers import as_list, flatten
 from .._inputs.numbers import Chance, Real, check_integer
@@ -181,11 +181,7 @@ class Board(RuledGame[BoardRun]):
         return Board, (self._chances.plain(),)  # without the caches
 
     def __repr__(self) -> str:
-        shown = self._chances if self.squares <= 12 else [*self._chances[:3], self._chances[-1]]
-        texts = [*map(chance_repr, shown)]
-        if self.squares > 12:
-            texts.insert(3, f"...{self.squares - 5} more...")
-        return f"Board([{', '.join(texts)}])"
+        return f"Board({format_list(self._chances, chance_repr)})"
 
     def _repr_html_(self) -> str:
         title = f"A board of {format_count(self.squares, 'square')}"

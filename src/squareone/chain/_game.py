@@ -197,8 +197,17 @@ class Chain(Game[ChainRun]):
         return Chain._of(self._table)
 
     @cached_property
-    def _solvers(self) -> dict[Any, Any]:
+    def _solvers(self) -> dict[str, Solver]:
         return {}
+
+    @cached_property
+    def _supports(self) -> dict[tuple[str, bool], Any]:
+        return {}
+
+    @property
+    def _twin_at_work(self) -> str:
+        """For a question that either can answer, so that no other has to be set up."""
+        return "exact" if "exact" in self._solvers and "fast" not in self._solvers else "fast"
 
     def _solver(self, how: str) -> Solver:
         """Also for "careful": the fast twin, with chances good enough to round for the stream."""
@@ -210,8 +219,7 @@ class Chain(Game[ChainRun]):
             else:
                 found = self._whole._solver(how).given(self._ending)
             self._solvers[how] = found
-        solver: Solver = self._solvers[how]
-        return solver
+        return self._solvers[how]
 
     def _comparable(self) -> dict[str, Any]:
         return self.__getstate__() | {"names": [*self._table.names]}
@@ -255,9 +263,9 @@ class Chain(Game[ChainRun]):
         ]
 
     def _support(self, steps: bool, how: str) -> Any:
-        if (key := (how, steps)) not in self._solvers:
-            self._solvers[key] = self._solver(how).ask("support", steps, pivots=False)
-        return self._solvers[key]
+        if (key := (how, steps)) not in self._supports:
+            self._supports[key] = self._solver(how).ask("support", steps, pivots=False)
+        return self._supports[key]
 
     @property
     def _endings(self) -> int:  # type: ignore[override]

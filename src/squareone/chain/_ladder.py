@@ -9,19 +9,27 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
 
-from .._arithmetic import convert, decimal_cost, method, to_decimal, wide_decimals
+from .._arithmetic import (
+    check_reference_work,
+    convert,
+    decimal_cost,
+    fraction_cost,
+    method,
+    to_decimal,
+    wide_decimals,
+)
 from .._backends import load
 from .._display import html_indices, html_table
 from .._errors import InputError, LimitError, format_value
-from .._format import chance_repr, format_chance, format_count
+from .._format import chance_repr, format_chance, format_count, format_list, plain_chance
 from .._inputs.chances import Chances, read_amounts, read_chances
 from .._inputs.containers import as_list, flatten, is_row, unpack
 from .._inputs.numbers import Chance, Real, check_integer
-from .._limits import MAX_CHAIN_STEPS, MAX_LEVELS, check_work
+from .._limits import MAX_CHAIN_STEPS, MAX_LEVELS
 from .._public import public
 from ..reference import ladder as reference
 from ._game import Chain
-from ._solvers import WAYS_OUT, as_real
+from ._solvers import as_real
 from ._table import FORMAT, Table, check_format
 
 FALLS = "bottom", "down", "stay"
@@ -108,13 +116,17 @@ class Ladder(Chain):
     def __repr__(self) -> str:
         fall = self._fall_name
         settings = {
-            "fall": "" if fall == "bottom" else repr(fall) if fall else _listed(self._falls, str),
+            "fall": ""
+            if fall == "bottom"
+            else repr(fall)
+            if fall
+            else format_list(self._falls, str),
             "cost": "" if self._costs == ONE else _number_or_list(self._costs),
             "fail_cost": "" if self._fail_costs == ZERO else _number_or_list(self._fail_costs),
             "start": str(self._start or ""),
         }
         given = "".join(f", {name}={text}" for name, text in settings.items() if text)
-        return f"Ladder({_listed(self._chances, chance_repr)}{given})"
+        return f"Ladder({format_list(self._chances, chance_repr)}{given})"
 
     def _repr_html_(self) -> str:
         title = f"A ladder of {format_count(self.levels, 'level')}, from level {self._start}"
@@ -194,16 +206,20 @@ class Ladder(Chain):
             found = Decimal(found).sqrt() if root else found
         return [as_real(x, how) for x in found] if isinstance(found, list) else as_real(found, how)
 
+    def _with_chance(self, level: int, chance: Fraction) -> "Ladder":
+        chances, *rules = self.__getstate__()["rules"]
+        return Ladder([*chances[:level], plain_chance(chance), *chances[level + 1 :]], *rules)
+
     def _check_work(self, how: str) -> None:
         """The reference keeps a sum for each level that is yet to be fallen to."""
         last_fall_to = {fall: level for level, fall in enumerate(self._falls)}
         sums = 8 * self.levels + sum(level - fall for fall, level in last_fall_to.items())
         if how == "exact":
             bits = sum(p.denominator.bit_length() for p in self.chances)
-            where, work = "fractions", sums * (2000 + bits + bits**2 // 4000) // 4
+            work = sums * fraction_cost(bits) // 4
         else:
-            where, work = "the reference", sums * decimal_cost(*self.chances) // 4
-        check_work(f"in {where}, solving this ladder", work, MAX_CHAIN_STEPS[how], WAYS_OUT[how])
+            work = sums * decimal_cost(*self.chances) // 4
+        check_reference_work(how, "solving this ladder", work, MAX_CHAIN_STEPS)
 
 
 def _read_rises(chances: object) -> Chances:
@@ -266,11 +282,5 @@ def _sum_as_typed(cost: float | Fraction, extra: float | Fraction) -> float | Fr
     return sum(Fraction(repr(x)) if isinstance(x, float) else x for x in (cost, extra))
 
 
-def _listed(values: Any, show: Any) -> str:
-    if len(values) <= 11:
-        return f"[{', '.join(map(show, values))}]"
-    return f"[{', '.join(map(show, values[:3]))}, ...{len(values) - 4} more..., {show(values[-1])}]"
-
-
 def _number_or_list(costs: Chances) -> str:
-    return chance_repr(costs[0]) if len(costs) == 1 else _listed(costs, chance_repr)
+    return chance_repr(costs[0]) if len(costs) == 1 else format_list(costs, chance_repr)

@@ -88,13 +88,7 @@ class ChainRun(Run[Any]):
         return totals.score, totals.score_squares
 
     def _support(self, steps: bool) -> tuple[float, float]:
-        """By a twin that is at work already."""
-        how = (
-            "exact"
-            if "exact" in self.game._solvers and "fast" not in self.game._solvers
-            else "fast"
-        )
-        least, most, _ = self.game._support(steps, how)
+        least, most, _ = self.game._support(steps, self.game._twin_at_work)
         return _to_float(least), _to_float(most)
 
     _counts = "total_steps", "total_cost"

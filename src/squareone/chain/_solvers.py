@@ -9,7 +9,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from .._arithmetic import decimal_cost, to_decimal, wide_decimals
+from .._arithmetic import (
+    check_reference_work,
+    decimal_cost,
+    fraction_cost,
+    to_decimal,
+    wide_decimals,
+)
 from .._backends import load
 from .._distribution.mathematics import TAIL_DIGITS
 from .._errors import LimitError
@@ -18,7 +24,6 @@ from ..reference import chain as reference
 from ._table import Table
 
 LIMITS = {"most_fill": MAX_CHAIN_FILL, "most_work": MAX_CHAIN_STEPS["fast"], "careful": False}
-WAYS_OUT = {"exact": "ask for floats", "reference": "use the fast backend"}
 
 
 class Solver(ABC):
@@ -40,7 +45,7 @@ class Solver(ABC):
 def solver_for(table: Table, how: str) -> Solver:
     if how == "fast":
         return FastSolver(load(how, "graph").Graph.of(table))
-    check_work(*_refusal(how, 30 * len(table.targets) * (1000 if how == "exact" else 1)))
+    _check_solving(how, 30 * len(table.targets) * (1000 if how == "exact" else 1))
     return ReferenceSolver.of(reference.reachable(table.start, table.exact_moves), how)
 
 
@@ -103,8 +108,7 @@ class ReferenceSolver(Solver):
         return wide_decimals(self.widest, spare=TAIL_DIGITS)
 
     def product_cost(self, bits: int) -> int:
-        """Of a product and a sum. On fractions, that takes a quadratic gcd."""
-        return 2000 + bits + bits**2 // 4000 if self.how == "exact" else decimal_cost(self.widest)
+        return fraction_cost(bits) if self.how == "exact" else decimal_cost(self.widest)
 
     @cached_property
     def pivots(self) -> list[reference.Pivot]:
@@ -117,7 +121,7 @@ class ReferenceSolver(Solver):
             for pivot in reference.eliminate(self.moves):
                 products = (1 + len(pivot.sources)) * (1 + len(pivot.targets))
                 work += products * self.product_cost(_bits(pivot.stay) if exact else 0)
-                check_work(*_refusal(self.how, work))
+                _check_solving(self.how, work)
                 pivots.append(pivot)
         if exact:
             bits: dict[Any, int] = {reference.OUT: 0}
@@ -129,7 +133,7 @@ class ReferenceSolver(Solver):
                 )
             for state, sources, targets, _ in pivots:
                 work += (len(sources) + len(targets)) * self.product_cost(bits[state]) // 4
-            check_work(*_refusal(self.how, work))
+            _check_solving(self.how, work)
         return pivots
 
     def ask(self, question: str, *arguments: Any, pivots: bool = True) -> Any:
@@ -150,9 +154,8 @@ def _bits(number: Any) -> int:
     return int(max(number.numerator, number.denominator).bit_length()) - 1
 
 
-def _refusal(how: str, work: int) -> tuple[str, int, int, str]:
-    what = f"in {'fractions' if how == 'exact' else 'the reference'}, solving this chain"
-    return what, work, MAX_CHAIN_STEPS[how], WAYS_OUT[how]
+def _check_solving(how: str, work: int) -> None:
+    check_reference_work(how, "solving this chain", work, MAX_CHAIN_STEPS)
 
 
 def as_real(value: Any, how: str) -> Any:

@@ -54,6 +54,12 @@ class Table:
             hint = "; is a move missing?" if total < 1 else "; is a move given twice?"
             if abs(total - 100) < 1:
                 hint = f"; for a percentage, write {format_chance(self.chances[move])}%"
+            elif (
+                abs(total - 1) < 1e-5 and (floats[move:end].astype("f4") == floats[move:end]).all()
+            ):
+                hint = (
+                    "; if they are float32, make them float64 and divide each state's by their sum"
+                )
             elif abs(total - 1) < 0.021:
                 hint = "; write them with more digits, or as fractions such as 1/3"
             raise InputError(

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from .._arithmetic import convert, to_decimal
+from .._arithmetic import check_reference_work, convert, to_decimal
 from .._backends import load
 from .._distribution.mathematics import QUANTILE_SLACK, Mathematics
 from .._errors import LimitError, format_value
@@ -20,11 +20,10 @@ from .._limits import (
     MAX_COST_MULTIPLE,
     MAX_MEAN_FOR_QUANTILES,
     MAX_TICK_STEPS,
-    check_work,
 )
 from ..reference import chain as reference
 from ..reference import distribution
-from ._solvers import LIMITS, WAYS_OUT, ReferenceSolver, as_real, refusing
+from ._solvers import LIMITS, ReferenceSolver, as_real, refusing
 
 # The share of the limit that a distribution may take: less, where nobody has asked for it.
 PATIENCE = ContextVar("patience", default=1.0)
@@ -212,9 +211,8 @@ class Total(Mathematics):
         solver: ReferenceSolver = self.chain._solver(self.how)
         products, bits = self.step_size
         work = total * products * solver.product_cost(total * bits // 2)
-        where = "fractions" if self.how == "exact" else "the reference"
-        what = f"in {where}, the distribution up to {format_value(total * self.spacing)}"
-        check_work(what, work, MAX_CHAIN_STEPS[self.how], WAYS_OUT[self.how])
+        what = f"the distribution up to {format_value(total * self.spacing)}"
+        check_reference_work(self.how, what, work, MAX_CHAIN_STEPS)
 
     def by_reference(self, rule: Callable[..., Any], asked: list[Any]) -> Any:
         """The rules of distribution.py count from 1, so their step is one more than the total."""

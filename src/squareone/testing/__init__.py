@@ -6,7 +6,8 @@
         check_expected_turns(my_mean)
 
 A failure is an AssertionError with the smallest failing input, what was expected and what came
-back. Every check takes a `seed`, which fixes its examples.
+back. Every check takes a `seed`, which fixes its examples. How many games a simulator is asked
+for also depends on its speed.
 """
 
 from .._errors import missing_extra

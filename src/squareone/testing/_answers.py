@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
@@ -19,6 +19,7 @@ from .._judge.boards import (
     near_halves,
     near_tie,
 )
+from .._judge.functions import by_name
 from ..board import Board
 from ..gambler import Gambler
 from ..promo import Promo
@@ -185,10 +186,7 @@ def _odds_fault(
     fields: Sequence[str], rel_tol: float, abs_tol: float
 ) -> Callable[[Gambler | Promo, Any], str | None]:
     def fault(game: Gambler | Promo, got: Any) -> str | None:
-        if not isinstance(got, Mapping):
-            got = {name: getattr(got, name) for name in fields if hasattr(got, name)} or {
-                "win": got
-            }
+        got = by_name(got, fields)
         if not got or got.keys() - fields:
             return f"expected some of the keys {', '.join(fields)}, got {list(got)}"
         odds = game.odds(backend="fast" if game is LONG_LIMIT else "reference")

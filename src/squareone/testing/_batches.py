@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, format_value
+from .._judge.functions import name_of
 from ..board import expected_turns
-from ._search import name_of
 
 FILLER = 0.5  # around a view, so that reading past it gives a wrong mean and no crash
 # Each puts the boards into a larger array, and gives the view of them.

@@ -10,6 +10,7 @@ from unittest import mock
 import hypothesis
 from hypothesis.strategies import SearchStrategy
 
+from .._judge.functions import name_of
 from .._judge.shrink import shrink
 from ..board import Board
 
@@ -88,7 +89,3 @@ def search(
     game, text, raised = smallest[0]
     call = f"{name_of(function)}({', '.join(map(repr, arguments(game)))})"
     raise AssertionError(f"smallest failing input: {call}\n{text}") from raised
-
-
-def name_of(function: object) -> str:
-    return str(getattr(function, "__name__", "function"))

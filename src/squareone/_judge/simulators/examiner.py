@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
+from ..._format import format_count
 from ..report import Fault, Report
 from .kinds import Task
 from .odds import odds_of
@@ -88,10 +89,10 @@ class Examiner(ABC):
 
     def climb(self, task: Task, sets_pace: bool = False) -> tuple[int, Counts] | None:
         """Plays ever more games, until a run takes its seconds.
-        Returns the last level and counts."""
+        Returns the last level and counts, or None for a task that is too slow and may be left."""
         allowed = task.seconds * self.effort + min(self.start_up, 1) * (task.seconds >= 0.05)
         lowest = max(task.least - 4, 0).bit_length()
-        if self.foreseen(task.game, trials_at(lowest)) > 3 * max(allowed, 0.1):
+        if not sets_pace and self.foreseen(task.game, trials_at(lowest)) > 3 * max(allowed, 0.1):
             return None
         hurried = time.monotonic() - self.began > HURRY_SECONDS * self.effort and not sets_pace
         affordable = allowed / self.foreseen(task.game, 1) / (4 if hurried else LEAP / 2)
@@ -110,5 +111,5 @@ class Examiner(ABC):
         self, fault: Fault, cause: str | None = None, request: Request | None = None
     ) -> Report:
         game, trials, *_ = request = request or self.last
-        summary = f"in {trials:,} game{'s' * (trials != 1)} of {game!r}, {fault}"
+        summary = f"in {format_count(trials, 'game')} of {game!r}, {fault}"
         return Report(fault.kind, summary, cause, failing_run=self.player.describe(request))

@@ -84,7 +84,7 @@ class Odds:
         for name, count in counts.items():
             worst = min(worst, luck := self.luck(name, count, trials))
             if luck < math.log(risk / 2 / len(counts)):
-                raise Fault("wrong", self.describe(name, count, trials, luck))
+                raise Fault("wrong", self.describe(name, count, trials, luck), luck > -math.inf)
         return worst
 
     def describe(self, name: str, count: int, trials: int, luck: float) -> str:

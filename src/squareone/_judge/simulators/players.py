@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..._errors import InputError, format_value
 from ..._format import format_rounded
 from ..._limits import MAX_BETS
+from ..functions import by_name, name_of
 from ..program import Program
 from ..report import Fault
 from .kinds import KINDS, Kind
@@ -71,13 +72,13 @@ def _whole(name: str, value: Any) -> int:
             number = operator.index(value) if is_index else Decimal(str(value))
             if 0 <= number < 10**30 and number == int(number):
                 return int(number)
-    raise Fault("wrong", f"it gave {format_value(value)} for {name}, which is no count")
+    raise Fault("format", f"it gave {format_value(value)} for {name}, which is no count")
 
 
 class CommandPlayer(Player):
     def __init__(self, kind: Kind, program: Program, stream: bool = False) -> None:
         self.kind, self.program, self.timeout = kind, program, program.timeout
-        self.known = {*kind.settings, "trials", "seed", "first_trial"}
+        self.known = [*kind.settings, "trials", "seed", "first_trial"]
         self.words, needed = [*program.command], {*kind.required, "trials"}
         # Braces in a word with spaces may be the program's own code, as in a command of 1.0.0.
         self.templates = [True] * len(self.words)
@@ -97,7 +98,7 @@ class CommandPlayer(Player):
             ):
                 raise InputError(
                     f"the command has {match[0]}, but the placeholders of `{kind.name}` are "
-                    f"{_listed([*kind.settings, 'trials', 'seed', 'first_trial'])}"
+                    f"{_listed(self.known)}"
                 )
         if missing := needed.union(["seed"] * stream) - {*self.varied}:
             raise InputError(
@@ -106,7 +107,9 @@ class CommandPlayer(Player):
 
     def placeholders(self) -> set[str]:
         words = (word for word, used in zip(self.words, self.templates, strict=True) if used)
-        return self.known.intersection(name for word in words for name in PLACEHOLDER.findall(word))
+        return {*self.known}.intersection(
+            name for word in words for name in PLACEHOLDER.findall(word)
+        )
 
     def command(self, request: Request) -> list[str]:
         values = self.kind.values(request.game) | request._asdict()
@@ -171,8 +174,7 @@ class FunctionPlayer(Player):
         self.raised: Exception | None = None
 
     def describe(self, request: Request) -> str:
-        name = getattr(self.function, "__name__", "function")
-        return f"{name}({request.game!r}, {request.trials}, {request.seed})"
+        return f"{name_of(self.function)}({request.game!r}, {request.trials}, {request.seed})"
 
     def play(self, request: Request, expected_seconds: float = 0) -> tuple[Counts, float]:
         started = time.perf_counter()
@@ -182,10 +184,7 @@ class FunctionPlayer(Player):
             self.raised = error
             raise Fault("crash", f"it raised {error!r}") from error
         seconds, names = time.perf_counter() - started, self.kind.counts
-        if not isinstance(got, Mapping):
-            got = {name: getattr(got, name) for name in names if hasattr(got, name)} or {
-                names[0]: got
-            }
+        got = by_name(got, names)
         if got.keys() - {*names, "trials"} or not got.keys() & {*names}:
             raise Fault("format", f"it gave the keys {[*got]}, and not some of {', '.join(names)}")
         return self.checked(got, request.trials), seconds

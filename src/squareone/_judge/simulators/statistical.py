@@ -65,11 +65,9 @@ class ByOdds(Examiner):
 
     def explain(self, fault: Fault) -> Report:
         request, counts = self.last, getattr(self, "counts", {})
-        is_a_count = fault.kind == "wrong" and "no count" not in str(fault)
-        report = self.failed(
-            fault, likely_cause(self, request, counts) if is_a_count else None, request
-        )
-        by_chance = fault.kind == "spread" or "Luck" in report.summary
+        cause = likely_cause(self, request, counts) if fault.kind == "wrong" else None
+        report = self.failed(fault, cause, request)
+        by_chance = fault.kind == "spread" or fault.by_chance
         return report._replace(summary=f"{report.summary}.\n{RATE}") if by_chance else report
 
     def try_a_sure_win(self) -> None:

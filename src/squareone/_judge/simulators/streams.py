@@ -11,12 +11,12 @@ from ..._format import format_count
 from ...board import Board
 from ...gambler import Gambler
 from ...promo import Promo
+from ...reference.stream import WORD
 from ..report import Fault, Report
 from .examiner import Examiner
 from .kinds import LONGER, LONGEST, Task
 from .players import Counts, Request
 
-WORD = 2**32
 # Each with the steps that take a trial past 2^8 blocks, and past 2^16.
 LONG_GAMES: list[tuple[Any, int]] = [
     (Gambler(200, 400), 128 << 8),
