@@ -164,7 +164,7 @@ def test_no_shell_is_involved(tmp_path):
     ],
 )
 def test_a_simulator(old, new, status, message, build):
-    result = check("gambler", build(SIMULATOR.replace(old, new)), "--effort 0.05")
+    result = check("gambler", build(SIMULATOR.replace(old, new)), f"--effort {status or 0.05}")
     assert result.status == status
     assert message in result.out
 

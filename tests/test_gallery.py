@@ -35,11 +35,13 @@ RIGHT = ["gambler right", "promo right", "board right", "right_with_one_seed", "
 
 
 def check(name, folder):
+    """A tenth of the usual time is enough for a fault, unless the machine is busy."""
     exhibit = EXHIBITS[name]
     if exhibit.source and not shutil.which("cc"):
         pytest.skip("no C compiler")
     effort = ["--effort", "0.1"] * (exhibit.group in ("simulators", "ports") and "501" not in name)
-    return exhibit.check(1, folder, *effort)
+    report = exhibit.check(1, folder, *effort)
+    return exhibit.check(1, folder) if report["passed"] and not exhibit.is_right else report
 
 
 def test_its_size():

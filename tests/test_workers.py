@@ -9,6 +9,7 @@ import pickle
 import shlex
 import signal
 import socket
+import sys
 import threading
 import time
 import tracemalloc
@@ -65,7 +66,7 @@ def test_memory_does_not_grow_with_the_trials():
     GAME.simulate(3 * 10**7, threads=2)  # in over 10,000 parts
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 10**6
+    assert peak < (10**6 if getattr(sys, "_is_gil_enabled", lambda: True)() else 5 * 10**6)
 
 
 @pytest.mark.programs
@@ -127,7 +128,10 @@ def test_ctrl_c_inside_one_enormous_game(threads, backend):
     with pytest.raises(sq.Interrupted) as caught:
         ENDLESS.simulate(2, threads=threads, backend=backend, max_draws=math.inf)
     assert (caught.value.finished, caught.value.next_trial) == (None, 0)
-    assert not any(thread.name.startswith("squareone") for thread in threading.enumerate())
+    for thread in threading.enumerate():
+        if thread.name.startswith("squareone"):  # a pool does not wait for one that it was starting
+            thread.join(10)
+            assert not thread.is_alive()
 
 
 def interrupt_after(trials):

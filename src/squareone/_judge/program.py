@@ -14,13 +14,14 @@ from typing import IO, Any, NamedTuple
 
 import psutil
 
+from .._limits import WAKE_SECONDS
 from .commands import cannot_start
 from .report import CannotRunError, Fault
 
 MAX_OUTPUT = 16 * 2**20  # eight times the largest right answer
 MARK = "SQUAREONE_CHECK_RUN"  # in the environment, to find children wherever they have gone
 # On Windows, only a wait that ends lets Ctrl-C in. Elsewhere such a wait polls, and spoils timings.
-WAKE_SECONDS = 0.1 if sys.platform == "win32" else None
+WAIT_SECONDS = WAKE_SECONDS if sys.platform == "win32" else None
 GRACE_SECONDS = 0.1  # for a child of the program to finish its output
 FIRST_PIECES = 1, 3, 100  # bytes of a pipe that come alone, so that a read returns short
 APART: dict[str, Any] = (
@@ -99,7 +100,7 @@ class Run:
         start(self.watch, timeout, memory)
         while self.process.poll() is None:
             with suppress(subprocess.TimeoutExpired):
-                self.process.wait(WAKE_SECONDS)
+                self.process.wait(WAIT_SECONDS)
         seconds = time.perf_counter() - self.started
         self.over.set()
         for reader in readers:

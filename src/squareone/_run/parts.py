@@ -6,13 +6,14 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from threading import Event
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from .. import _workers
 from .._errors import ClusterError, InputError, escape, format_value
 from .._inputs.threads import thread_count
+from .._limits import WAKE_SECONDS
 from .players import Heartbeat, Player
 from .totals import Records, Totals
 
@@ -170,6 +171,14 @@ def play_on_threads(
             abandoned.set()
 
 
+def result_of(task: Future[T]) -> T:
+    """An endless wait shuts out Ctrl-C on Windows, and elsewhere one that comes as it begins."""
+    while not task.done():
+        with suppress(TimeoutError):
+            task.exception(WAKE_SECONDS)
+    return task.result()
+
+
 def in_order(tasks: Iterator[Future[T]], most_pending: int) -> Generator[T, None, None]:
     """The tasks' results. Closing this cancels those that have not begun."""
     pending: deque[Future[T]] = deque()
@@ -177,9 +186,10 @@ def in_order(tasks: Iterator[Future[T]], most_pending: int) -> Generator[T, None
         for task in tasks:
             pending.append(task)
             while pending and (len(pending) > most_pending or pending[0].done()):
-                yield pending.popleft().result()
+                yield result_of(pending[0])
+                pending.popleft()
         while pending:
-            yield pending[0].result()
+            yield result_of(pending[0])
             pending.popleft()
     finally:
         for task in pending:
