@@ -376,7 +376,7 @@ def test_statistics_load_little():
     assert not {"numpy", "scipy"} & modules_after(light)
     strict = "import numpy; numpy.seterr(all='raise')\n"
     counts = "a = sq.audit(0, 15); a.verdict, a.games_needed(0.1), sq.prize_stock(99)"
-    run = "import squareone._judge.gambler; sq.Promo().simulate(9, seed=1).mean_moves()"
+    run = "sq.Promo().simulate(9, seed=1).mean_moves()"
     assert "scipy" not in modules_after(f"{strict}{counts}; {run}")
     rest = r"import io; sq.audit(log=io.StringIO('result,moves\nwin,5'))"
     assert not {"scipy.stats", "scipy.optimize", "scipy.integrate"} & modules_after(rest)
