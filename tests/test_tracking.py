@@ -12,6 +12,7 @@ import pytest
 
 import squareone as sq
 from squareone import testing
+from squareone._cli.judging import format_times
 from squareone._judge import history, jobs, timing
 from tests.gallery.functions import batch_float32_inside, batch_right
 from tests.support import COMMAND, cli
@@ -190,3 +191,8 @@ def test_check_speed(monkeypatch):
         testing.check_speed(lambda game, trials, seed: trials // 3, "gambler")
     with pytest.raises(sq.InputError, match="one of mean, means, gambler"):
         testing.check_speed(batch_right, "batch")
+
+
+def test_a_ratio_has_three_digits_and_no_stray_point():
+    ratios = 0.5, 99.94, 99.96, 142.2, 12345
+    assert [*map(format_times, ratios)] == ["0.500", "99.9", "100", "142", "12,345"]

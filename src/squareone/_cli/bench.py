@@ -89,10 +89,13 @@ def bench(
     if best:
         slowdowns["the baseline"] = timing.ratio / best["high"]
         source = f"commit {str(best['commit'])[:9]}" if best.get("commit") else best["time"]
+        was, plain, counted = map(
+            judging.format_times,
+            (best["ratio"], timing.ratio / best["ratio"], slowdowns["the baseline"]),
+        )
         lines.append(
-            f"The baseline, of {escape(source)}, has {best['ratio']:#.3g}. Against it, this takes "
-            f"{timing.ratio / best['ratio']:#.3g} times as long, or "
-            f"{slowdowns['the baseline']:#.3g} from the top of its interval, which is what counts."
+            f"The baseline, of {escape(source)}, has {was}. Against it, this takes {plain} times "
+            f"as long.\nWhat counts is {counted} times, against the top of its interval."
         )
     elif history:
         why = " of this job, CPU and release of squareone" * bool(past)

@@ -76,12 +76,12 @@ def job_for(kind: str, program: "Program", seed: int, folder: str, spaces: bool 
     return jobs.PatternJob(patterns.Pattern(program, kind, spaces))
 
 
-def format_ratio(value: float, low: float, high: float) -> str:
-    value_text, low_text, high_text = (
-        f"{each:,.0f}" if value >= 1000 else f"{each:#.3g}".rstrip(".")
-        for each in (value, low, high)
-    )
-    return f"{value_text} times as long (95% interval {low_text} to {high_text})"
+def format_times(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
+
+
+def format_ratio(*interval: float) -> str:
+    return "{} times as long (95% interval {} to {})".format(*map(format_times, interval))
 
 
 def describe_timing(timing: "Timing") -> str:
