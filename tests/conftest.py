@@ -30,6 +30,11 @@ if os.environ.get("SQUAREONE_CHECKED"):
     assert "checked" in squareone.__file__, "the checked build is not the one under test"
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must find the same names, and an archive's bytes hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def _restore_vector_path():
     before = simd.current()
