@@ -72,6 +72,11 @@ def test_a_function(name, tmp_path):
     assert check(name, tmp_path)["passed"] == EXHIBITS[name].is_right
 
 
+def test_a_tie_is_tried_whatever_the_seed(tmp_path):
+    """The first seed that this check draws has only odd words at its thresholds."""
+    assert not EXHIBITS["port_threshold_rounded_to_even"].check(3, tmp_path)["passed"]
+
+
 def test_a_port_is_shrunk_to_the_first_trial_that_differs(tmp_path):
     report = check("port_trials_of_32_bits", tmp_path)
     assert "the first trial that differs is 4294967296." in report["summary"]

@@ -46,6 +46,11 @@ def on_thresholds(seed: int) -> Iterator[Request]:
         yield from (Request(game, 67, seed) for game in (Gambler(2, 4, p), Board([p, p])))
 
 
+def shows_a_tie(seed: int) -> bool:
+    """Rounding a half to even differs from rounding it up only above an even word."""
+    return not load("fast", "stream").block(seed, 0, 0)[0] % 2
+
+
 def long_games(seeds: Iterator[int]) -> Iterator[Request]:
     """Single games that are a little longer than a short counter of blocks allows."""
     for game, steps in LONG_GAMES:
@@ -76,7 +81,7 @@ class ByStream(Examiner):
         for game in (quick, telling):
             self.climb(Task(game, LONGER), sets_pace=True)
         seeds = count(self.random.getrandbits(30))
-        for request in on_thresholds(next(seeds)):
+        for request in on_thresholds(next(filter(shows_a_tie, seeds))):
             if self.can_play(request.game):
                 self.run(request)
         for task in self.tasks():
