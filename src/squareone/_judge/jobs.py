@@ -58,8 +58,8 @@ class Job(ABC):
 class SolveJob(Job):
     name, largest = "boards of 1,000 squares", 4096
 
-    def __init__(self, program: Program, folder: Path, lenient_ties: bool = True) -> None:
-        self.program, self.folder, self.lenient_ties = program, folder, lenient_ties
+    def __init__(self, program: Program, folder: Path) -> None:
+        self.program, self.folder = program, folder
         self.right: dict[int, list[int]] = {}
 
     def file(self, size: int) -> Path:
@@ -82,13 +82,13 @@ class SolveJob(Job):
         if output.split("\n") != [*map(str, right), ""]:
             lines = path.read_text().splitlines()
             cases = [tuple(line.split()) for line in lines[1::2]]
-            answers.judge(cases, right, output, self.lenient_ties)
+            answers.judge(cases, right, output, lenient_ties=True)
         return seconds
 
     def check(self) -> None:
         cases: list[Case] = [case for batch in EDGE_BATCHES for case in batch]
         text = contest_input(cases)
-        answers.judge(cases, solve(text), self.program.run(stdin=text).text, self.lenient_ties)
+        answers.judge(cases, solve(text), self.program.run(stdin=text).text, lenient_ties=True)
 
     def ours(self, size: int) -> tuple[Callable[[], object], int]:
         return partial(solve, self.file(512)), 512

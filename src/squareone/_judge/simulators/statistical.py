@@ -30,7 +30,6 @@ RATE = "A right simulator fails this check at most once in a million."
 
 class ByOdds(Examiner):
     def examine(self) -> Report:
-        self.passed: list[tuple[Request, Counts]] = []
         self.warm_up()
         quick = self.climb(Task(self.kind.quick, LONGER), sets_pace=True)
         for trials in FEW_TRIALS[: 7 if self.start_up < 0.3 else 0]:
@@ -61,7 +60,6 @@ class ByOdds(Examiner):
         self.luck = odds_of(self.kind, request.game).judge(
             counts, request.trials, self.risk(request.game)
         )
-        self.passed.append((request, counts))
 
     def explain(self, fault: Fault) -> Report:
         request, counts = self.last, getattr(self, "counts", {})
