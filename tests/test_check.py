@@ -280,3 +280,7 @@ def test_patterns():
         in check("checkerboard", script(rows), "--trailing-spaces").out
     )
     assert "N = 3, line 3 differs" in check("checkerboard", script(rows.replace("% 2", "> 0"))).out
+
+
+def test_the_check_of_a_pattern_can_be_repeated():
+    assert "Repeat this check with --seed" in check("coprime", [sys.executable, "-c", "pass"]).out

@@ -203,7 +203,7 @@ def print_reports(
     ):
         return
     print(f"{summary}." if many else f"{next(iter(results.values()))[1]}\n")
-    if settings.kind == "solve":
+    if settings.kind not in SIMULATORS:
         print(f"Repeat this check with --seed {seed}.")
     elif all(report.repeatable for report in reports):
         print(f"--seed {seed} gives the same games and seeds again, in runs sized by the clock.")
