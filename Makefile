@@ -16,7 +16,7 @@ BENCH := $(VENV)/with-bench $(VENV)/built
 
 .PHONY: run test test-compilers test-quick lint lint-workflow docs dist cross-compile test-wine \
         test-wheel test-cases test-checked test-avx512 test-long coverage mutate gallery \
-        fuzz cross vectors bench bench-scaling bench-check bench-gate bench-baseline bench-history clean
+        fuzz cross vectors bench bench-scaling bench-smallest bench-gate clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
@@ -134,30 +134,23 @@ vectors: $(VENV)/built
 	cp $(VENV)/vectors.json src/squareone/vectors.json
 	mv $(VENV)/vectors.json docs/vectors.json
 
-# Every contender gets one thread.
-bench bench-check bench-baseline: export OMP_NUM_THREADS = 1
-
+# BENCH_TESTS picks files or jobs, such as BENCH_TESTS='bench/test_chain.py -k dense'.
+BENCH_TESTS ?= bench
 bench: $(BENCH)
-	$(BIN)/pytest -q bench -m 'not scaling'
+	mkdir -p build
+	$(BIN)/pytest -q $(BENCH_TESTS) --benchmark-quiet --benchmark-json build/bench.json
+	$(BIN)/python -m bench.report build/bench.json
 
 bench-scaling: $(BENCH)
-	$(BIN)/pytest -q -s bench -m scaling
+	$(BIN)/pytest -q -s $(BENCH_TESTS) -m scaling
 
-# A real slowdown fails every time, and a noisy neighbour seldom twice.
-BENCH_CHECK := $(BIN)/pytest -q bench -m tracked --baseline check
-bench-check: $(BENCH)
-	$(BENCH_CHECK) || $(BENCH_CHECK)
+# Each benchmark once, untimed, at its smallest point.
+bench-smallest: $(BENCH)
+	$(PYTEST) -q $(BENCH_TESTS) -m '' --smallest --benchmark-disable
 
 # How often `squareone bench --max-slowdown 1.2` is right, in about half an hour.
 bench-gate: $(BENCH)
 	$(BIN)/python -m bench.gate
-
-bench-baseline: $(BENCH)
-	for path in $$($(BIN)/python -c 'from squareone.fast.support import simd; print(*simd.available())'); \
-	do SQUAREONE_SIMD=$$path $(BIN)/pytest -q bench -m tracked --baseline save || exit; done
-
-bench-history: $(BENCH)
-	$(BIN)/python -m bench.history build/history.png
 
 clean:
 	rm -rf $(VENV) build dist fast/*.so fast/*/*.so src/*.egg-info

@@ -1,35 +1,53 @@
-"""Collects the times, prints the table, and keeps the baseline."""
+"""What the benchmarks add to pytest-benchmark: one thread, the vector path, and `--smallest`."""
 
-from pathlib import Path
+import os
 
 import pytest
 
-from bench import baseline, picture, table
-from squareone._cli.saving import write_file
+from squareone.fast.support import simd
 
-RESULTS = {}
-BUILD = Path(__file__).parent.parent / "build"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # BLAS reads it when NumPy is first imported
 
 
 def pytest_addoption(parser):
-    parser.addoption("--baseline", choices=["check", "save"], help="use bench/ratios.json")
+    parser.addoption("--smallest", action="store_true", help="run each job at its smallest point")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "scaling: holds a large job to a limit of time or memory")
+    config.addinivalue_line("markers", "larger: any point of a job but its smallest")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("scaling") and "smallest" not in item.fixturenames:
+            raise pytest.UsageError(
+                f"{item.nodeid} must take the fixture `smallest`. If that is true, it should do a "
+                "small job and check only the answer"
+            )
+    if config.getoption("--smallest", False):
+        config.hook.pytest_deselected(items=[*filter(is_larger, items)])
+        items[:] = [item for item in items if not is_larger(item)]
+
+
+def is_larger(item):
+    """The smallest point of a scaling test is its first case."""
+    if item.get_closest_marker("scaling") and hasattr(item, "callspec"):
+        cases = (each for each in item.session.items if each.function is item.function)
+        return item is not next(cases)
+    return bool(item.get_closest_marker("larger"))
 
 
 @pytest.fixture
-def results():
-    return RESULTS
+def smallest(request, monkeypatch):
+    """Whether a scaling test should only show that it runs. It may use every thread."""
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    return request.config.getoption("--smallest", False)
 
 
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_sessionfinish(session):
-    yield
-    mode = session.config.getoption("--baseline", None)
-    if mode == "save" and not session.exitstatus:
-        baseline.save(RESULTS)
-    elif mode == "check" and not baseline.holds(RESULTS):
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
-    if RESULTS:
-        BUILD.mkdir(exist_ok=True)
-        write_file(BUILD / "points.txt", "\n".join(table.details(RESULTS)).encode())
-        picture.draw(RESULTS, BUILD / "speed.png")
-        print(f"\n{table.render(RESULTS)}")
+def pytest_benchmark_update_machine_info(machine_info):
+    machine_info["vector_path"] = simd.current()
+    # The clock rate changes all the time, and would make every saved run one of another machine.
+    machine_info["cpu"] = {
+        key: fact for key, fact in machine_info["cpu"].items() if "hz" not in key
+    }

@@ -1,13 +1,10 @@
 """Speed against size, where a cliff would show."""
 
-import io
 from collections import defaultdict
 
 from matplotlib.figure import Figure
 
-from bench.table import cpu, ratio
-from squareone._cli.saving import write_file
-from squareone.fast.support import simd
+from bench.race import PEER
 
 # By the start of the jobs' names: a panel's title, and what the size is.
 PANELS = {
@@ -19,16 +16,16 @@ PANELS = {
 }
 
 
-def draw(results, path):
+def draw(jobs, machine, path):
     figure = Figure(figsize=(12, 12), layout="constrained")
-    figure.suptitle(f"Times faster than the peer: {cpu()}, {simd.current()}, one thread")
+    figure.suptitle(f"Times faster than the peer: {machine}, one thread")
     for number, (starts, (title, across)) in enumerate(PANELS.items()):
         ax = figure.add_subplot(3, 2, (1, 2) if number == 0 else number + 2)
         curves = defaultdict(list)
-        for name, (_, points) in results.items():
-            for point, seconds in points:
-                if point.series and name.startswith(starts):
-                    curves[point.series].append((point.size, ratio(seconds)))
+        for job, points in jobs.items():
+            for _, info, ratios in points:
+                if info["series"] and job.startswith(starts):
+                    curves[info["series"]].append((info["size"], ratios[PEER]))
         for index, (series, curve) in enumerate(curves.items()):
             ax.loglog(
                 *zip(*sorted(curve), strict=True), marker="os^"[index % 3], ms=4, label=series
@@ -42,5 +39,4 @@ def draw(results, path):
         if len(curves) > 1:
             beside = {"loc": "upper left", "bbox_to_anchor": (0, -0.2), "ncols": 3}
             ax.legend(fontsize="small", frameon=number > 0, **beside if number == 0 else {})
-    figure.savefig(picture := io.BytesIO(), format="png", dpi=85)
-    write_file(path, picture.getvalue())
+    figure.savefig(path, dpi=85)

@@ -26,14 +26,17 @@ MOST_SECONDS = 1
 @pytest.mark.scaling
 @pytest.mark.parametrize("question", QUESTIONS)
 @pytest.mark.parametrize("ladder", LADDERS)
-def test_any_prices_take_under_a_second(ladder, question):
+def test_any_prices_take_under_a_second(ladder, question, smallest):
     (p, fall), times = LADDERS[ladder], []
-    for decades in (1, 12):
+    for decades in (1,) if smallest else (1, 12):
         prices, laps = np.round(36514.5 * np.logspace(0, decades, 30), 2), []
-        for _ in range(3):
+        for _ in range(1 if smallest else 3):
             started = time.process_time()
-            QUESTIONS[question](sq.Ladder([p] * 30, fall, prices, prices / 3).cost.approximate())
+            cost = sq.Ladder([p] * 30, fall, prices, prices / 3).cost.approximate()
+            answer = QUESTIONS[question](cost)
             laps.append(time.process_time() - started)
+        assert np.isfinite(answer).all()
+        assert np.max(answer) > 0
         times.append(min(laps))
     print(f"\n{ladder}, {question}: {max(times):.2f} s")
-    assert max(times) <= MOST_SECONDS
+    assert smallest or max(times) <= MOST_SECONDS

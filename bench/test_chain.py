@@ -1,10 +1,7 @@
 """Chains and ladders. Our time to solve one includes making it."""
 
 import math
-import os
 from functools import cache, partial
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,26 +9,19 @@ from scipy import sparse, stats
 from scipy.sparse.linalg import bicgstab, spsolve
 
 import squareone as sq
+from bench import models
 from bench.peers import plain, tuned
 from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, near, race
 from tests.chains import PUBLISHED, dense, grid, herman, ladder, repairs, seldom, stages, tangle
 
-CASES = Path(os.environ.get("CASES", Path(__file__).parents[2] / "shared/cases")) / "chains"
 DRAWS = 10**7
 
 
-@cache
 def published(name):
-    """The matrix, the start, the ending that is asked about, and the cost of each state."""
-    if not (CASES / name).exists():
-        pytest.skip(f"{CASES} has no {name}")
-    table, ending = sq.Chain.read(CASES / name)._table, PUBLISHED[name][0]
-    chances, size = np.frombuffer(table.chances.floats), len(table.names)
-    matrix = sparse.csr_array((chances, (table.sources, table.targets)), shape=(size, size))
-    if ending:
-        return matrix, 0, table.names.index(ending), None
-    costs = np.bincount(table.sources, chances * np.frombuffer(table.costs.floats), size)
-    return matrix, 0, None, costs
+    """The matrix, the start, the ending that is asked about, each state's cost, and the answer."""
+    (matrix,), costs, states = models.published(f"chains/{name}")
+    ending, answer = PUBLISHED[name]
+    return matrix, 0, states.get(ending), None if ending else costs[:, 0], answer
 
 
 def ours(matrix, start, ending, costs):
@@ -39,9 +29,10 @@ def ours(matrix, start, ending, costs):
     return chain.cost.mean() if ending is None else chain.endings()[ending]
 
 
-def solved(matrix, start=0, ending=None, costs=None, *, peers):
+def solved(matrix, start=0, ending=None, costs=None, known=None, *, peers):
     """SciPy's and LAPACK's solvers start from the same matrix as we do. Storm gets its model
-    ready-made. A peer whose answer lacks 5 digits is out of the race."""
+    ready-made. The right answer is the `known` one or else SciPy's, and a later peer that lacks 5
+    of its digits is out of the race."""
 
     def system():
         played = np.flatnonzero(matrix.sum(axis=1) > matrix.diagonal())
@@ -69,17 +60,18 @@ def solved(matrix, start=0, ending=None, costs=None, *, peers):
         "bicgstab": iterative,
         "LAPACK": lambda: np.linalg.solve(*dense_system()[:2])[start],
     }
-    if "Storm" in peers and (peers[0] == "Storm" or find_spec("stormpy")):
-        pytest.importorskip("stormpy", minversion="2.0")
-        from bench.peers import storm
+    right = known or cache(calls.get(peers[0], iterative))
+    is_right = near(right, 1e-5)
 
-        calls["Storm"] = storm.question(sparse.csr_array(matrix), start, ending, costs)
-    call = partial(ours, matrix, start, ending, costs)
-    is_right = near(call(), 1e-5)
-    right = {name: calls[name] for name in peers if name in calls and is_right(calls[name]())}
-    assert peers[0] in right, f"{peers[0]} and we differ"
-    entries = {PEER if name == peers[0] else name: Entry(right[name], is_right) for name in right}
-    return {FAST: Entry(call, is_right)} | entries
+    def entry(name):
+        call = calls.get(name)
+        call = call or models.storm().question(sparse.csr_array(matrix), start, ending, costs)
+        if name != peers[0] and not is_right(call()):
+            pytest.skip(f"the answer of {name} lacks 5 digits")
+        return Entry(call, is_right)
+
+    entries = {PEER if name == peers[0] else name: partial(entry, name) for name in peers}
+    return {FAST: Entry(partial(ours, matrix, start, ending, costs), is_right)} | entries
 
 
 def small_ladder(levels, fall):
@@ -144,7 +136,7 @@ def drifting(size):
 def stationary(make):
     matrix, gth_solve = make(), pytest.importorskip("quantecon").gth_solve
     middle = len(matrix) // 2
-    is_right = near(gth_solve(matrix)[middle])
+    is_right = near(cache(lambda: gth_solve(matrix)[middle]))
     return {
         FAST: Entry(lambda: sq.Chain.from_matrix(matrix, middle).long_run()[middle], is_right),
         PEER: Entry(lambda: gth_solve(matrix)[middle], is_right),
@@ -172,16 +164,17 @@ def later(make, steps):
 
 def played(make, trials=None):
     chain = make()
-    table, mean = chain._table, chain.steps.mean()
-    moves = [table.exact_moves(state) for state in range(len(table.names))]
-    to = table.targets
-    costs = np.ones(len(to)) if table.costs is None else np.frombuffer(table.costs.floats)
-    sums = np.concatenate([np.cumsum([float(move[1]) for move in each]) for each in moves])
-    sums[table.first[1:][np.diff(table.first) > 0] - 1] = 1
-    rules = table.first.astype(np.uint32), to.astype(np.uint32), sums, costs, table.start
+    number, mean = {state: index for index, state in enumerate(chain.states)}, chain.steps.mean()
+    moves = sorted(chain.moves, key=lambda move: number[move[0]])
+    sources, to = (np.array([number[move[end]] for move in moves], np.uint32) for end in (0, 1))
+    first = sources.searchsorted(range(len(number) + 1)).astype(np.uint32)
+    chances, costs = np.array([(*move, 1)[2:4] for move in moves], float).T.copy()
+    sums = np.concatenate([each.cumsum() for each in np.split(chances, first[1:-1])])
+    sums[first[1:][np.diff(first) > 0] - 1] = 1
+    rules = first, to, sums, costs, number[chain.start]
     cost, spread = chain.cost.mean(), chain.cost.std()
 
-    def entry(games, call):
+    def entry(call):
         def is_right(totals):
             return abs(totals[1] - games * cost) <= 6 * spread * math.sqrt(games) + 1e-6
 
@@ -192,128 +185,134 @@ def played(make, trials=None):
         return run.total_steps, run.total_cost
 
     games = trials or int(DRAWS / (mean + 6))
-    entries, fewer = {FAST: entry(games, simulate)}, trials or games // 10
+    entries = {FAST: entry(simulate)}
     loops = {PLAIN: plain.chain, PEER: plain.chain, "SFC64 written out": tuned.chain}
     for who, loop in loops.items():
         bits = np.random.PCG64 if who == PLAIN else np.random.SFC64
         entries[who] = entry(
-            fewer, lambda loop=loop, bits=bits: loop(np.random.Generator(bits(1)), fewer, *rules)
+            lambda loop=loop, bits=bits: loop(np.random.Generator(bits(1)), games, *rules)
         )
     return entries
 
 
-def points(makers, *peers):
-    """The target is set against the first peer."""
-    return [
-        Point(label, lambda make=make: solved(*make(), peers=peers))
-        for label, make in makers.items()
+def solving(name, peer, target, makers, *peers):
+    """The target is set against the first of the `peers`."""
+    points = [
+        Point(label, lambda make=make: solved(*make(), peers=peers), states)
+        for label, (states, make) in makers.items()
     ]
+    return Job(name, peer, target, points, peers[1:])
 
 
-LARGE = [
-    "brp-64-5.csv",
-    "crowds-4-10.csv.gz",
-    "nand-20-1.csv.gz",
-    "leader-5-4.csv",
-    "egl-5-2.csv.gz",
-]
-MODELS = {name.partition(".")[0]: partial(published, name) for name in LARGE}
-LADDERS = {
-    "100,000 levels, down": lambda: [ladder(10**5, 0.6, 1)],
-    "100,000 levels, down 3": lambda: [ladder(10**5, 0.9, 3)],
-    "100,000 distinct chances": lambda: [ladder(10**5, np.linspace(0.6, 0.9, 10**5), 1)],
-    "3,000 levels, to the bottom": lambda: [ladder(3000, 0.999, 3000)],
-    "1,000 levels, down": lambda: [ladder(1000, 0.6, 1)],
+# By its label, a chain's states and what makes the arguments of `solved`.
+LARGE = {
+    "brp-64-5.csv": 4804,
+    "crowds-4-10.csv.gz": 27976,
+    "nand-20-1.csv.gz": 78313,
+    "leader-5-4.csv": 4244,
+    "egl-5-2.csv.gz": 33790,
 }
+MODELS = {name.partition(".")[0]: (LARGE[name], partial(published, name)) for name in LARGE}
+LADDERS = {
+    "100,000 levels, down": (10**5, lambda: [ladder(10**5, 0.6, 1)]),
+    "100,000 levels, down 3": (10**5, lambda: [ladder(10**5, 0.9, 3)]),
+    "100,000 distinct chances": (10**5, lambda: [ladder(10**5, np.linspace(0.6, 0.9, 10**5), 1)]),
+    "3,000 levels, to the bottom": (3000, lambda: [ladder(3000, 0.999, 3000)]),
+    "1,000 levels, down": (1000, lambda: [ladder(1000, 0.6, 1)]),
+}
+SLANT = [0.4, 0.1, 0.3, 0.2]
 GRIDS = {
-    "100 by 100": lambda: [grid(100, 100), 5050],
-    "100 by 100, with a drift": lambda: [grid(100, 100, chances=[0.4, 0.1, 0.3, 0.2]), 5050],
-    "30 by 30": lambda: [grid(30, 30), 465],
-    "300 by 300": lambda: [grid(300, 300), 45150],
-    "10 by 3,000": lambda: [grid(10, 3000), 16500],
-    "100 by 100, slow to end": lambda: [seldom(grid(100, 100), 1e-4), 5050],
-    "20 by 20 by 20": lambda: [grid(20, 20, 20), 4210],
-    "2,000 states, random moves": lambda: [tangle(2000, 3)],
+    "100 by 100": (10**4, lambda: [grid(100, 100), 5050]),
+    "100 by 100, with a drift": (10**4, lambda: [grid(100, 100, chances=SLANT), 5050]),
+    "30 by 30": (900, lambda: [grid(30, 30), 465]),
+    "300 by 300": (90_000, lambda: [grid(300, 300), 45150]),
+    "10 by 3,000": (30_000, lambda: [grid(10, 3000), 16500]),
+    "100 by 100, slow to end": (10**4, lambda: [seldom(grid(100, 100), 1e-4), 5050]),
+    "20 by 20 by 20": (8000, lambda: [grid(20, 20, 20), 4210]),
+    "2,000 states, random moves": (2000, lambda: [tangle(2000, 3)]),
 }
 STAGES = {
-    f"{count:,} components of {size}": lambda count=count, size=size: [stages(count, size)]
+    f"{count:,} components of {size}": (count * size, lambda shape=(count, size): [stages(*shape)])
     for count, size in [(10_000, 3), (3000, 10), (1000, 30), (500, 60), (150, 200)]
 }
 CONNECTED = {
-    "a cube of side 45": lambda: [grid(45, 45, 45), 45562],
-    "a cube of side 30, with a drift": lambda: [grid(30, 30, 30, chances=DRIFT), 13965],
-    "a cube of side 30, slow to end": lambda: [seldom(grid(30, 30, 30), 1e-4), 13965],
-    "4-D, side 13": lambda: [grid(13, 13, 13, 13), 14280],
-    "4-D, side 13, slow to end": lambda: [seldom(grid(13, 13, 13, 13), 1e-5), 14280],
-    "200 by 200": lambda: [grid(200, 200), 20100],
-    "20,000 states, 4 random moves": lambda: [tangle(20_000, 4, ending=0.04)],
-    "the same, slow to end": lambda: [seldom(tangle(20_000, 4, ending=0.04), 1e-5)],
-    "200,000 states, 4 random moves": lambda: [tangle(200_000, 4, ending=0.04)],
-    "50,000 states, 2 random moves": lambda: [tangle(50_000, 2, ending=0.04)],
-    "20,000 states, 30 random moves": lambda: [tangle(20_000, 30, ending=0.3)],
-    "20 parts, until 6 are down": lambda: [repairs(20, 6)],
-    "20 parts that often fail": lambda: [repairs(20, 6, 0.2)],
+    "a cube of side 45": (45**3, lambda: [grid(45, 45, 45), 45562]),
+    "a cube of side 30, with a drift": (30**3, lambda: [grid(30, 30, 30, chances=DRIFT), 13965]),
+    "a cube of side 30, slow to end": (30**3, lambda: [seldom(grid(30, 30, 30), 1e-4), 13965]),
+    "4-D, side 13": (13**4, lambda: [grid(13, 13, 13, 13), 14280]),
+    "4-D, side 13, slow to end": (13**4, lambda: [seldom(grid(13, 13, 13, 13), 1e-5), 14280]),
+    "200 by 200": (40_000, lambda: [grid(200, 200), 20100]),
+    "20,000 states, 4 random moves": (20_000, lambda: [tangle(20_000, 4, ending=0.04)]),
+    "the same, slow to end": (20_000, lambda: [seldom(tangle(20_000, 4, ending=0.04), 1e-5)]),
+    "200,000 states, 4 random moves": (200_000, lambda: [tangle(200_000, 4, ending=0.04)]),
+    "50,000 states, 2 random moves": (50_000, lambda: [tangle(50_000, 2, ending=0.04)]),
+    "20,000 states, 30 random moves": (20_000, lambda: [tangle(20_000, 30, ending=0.3)]),
+    "20 parts, until 6 are down": (21_700, lambda: [repairs(20, 6)]),
+    "20 parts that often fail": (21_700, lambda: [repairs(20, 6, 0.2)]),
 }
 DENSE = {
-    f"{size:,} states, ending {ending:g} a step": lambda size=size, ending=ending: [
-        dense(size, ending)
-    ]
+    f"{size:,} states, ending {ending:g} a step": (size, lambda how=(size, ending): [dense(*how)])
     for size in (100, 500, 1000, 2000, 3000)
     for ending in (0.01, 1e-6)
 }
-DENSE |= {f"{size:,} genes": lambda size=size: [drifting(size), size // 2] for size in (300, 1000)}
+DENSE |= {f"{n:,} genes": (n, lambda n=n: [drifting(n), n // 2]) for n in (300, 1000)}
 RECURRENT = {
-    "1,000 states": lambda: closed(dense(1000)).toarray(),
-    "2,000 states": lambda: closed(dense(2000)).toarray(),
-    "1,000 genes, mutating at 1e-4": partial(genes, 1000, 1e-4),
-    "1,000 genes, mutating at 0.01": partial(genes, 1000, 0.01),
+    "1,000 states": (1000, lambda: closed(dense(1000)).toarray()),
+    "2,000 states": (2000, lambda: closed(dense(2000)).toarray()),
+    "1,000 genes, mutating at 1e-4": (1000, partial(genes, 1000, 1e-4)),
+    "1,000 genes, mutating at 0.01": (1000, partial(genes, 1000, 0.01)),
 }
 DRIFT = [0.2, 0.13, 0.18, 0.15, 0.17, 0.17]
-CHECKED = MODELS | {"Herman's ring of 13": lambda: [herman(13)], "30 by 30": GRIDS["30 by 30"]}
+CHECKED = MODELS | {"Herman's ring of 13": (2**13, lambda: [herman(13)])}
+CHECKED |= {"30 by 30": GRIDS["30 by 30"]}
 CHECKED |= {label: CONNECTED[label] for label in ("4-D, side 13", "20,000 states, 4 random moves")}
 SCIPY = "spsolve", "by minimum degree", "bicgstab"
 RISING = np.linspace(0.95, 0.6, 20).round(2).tolist()
 GAMES = {
-    "20 levels, down": lambda: sq.Ladder(RISING, "down"),
-    "20 levels, down, with costs": lambda: sq.Ladder(RISING, "down", range(10, 30), 5),
-    "20 levels, to the bottom": lambda: sq.Ladder(RISING),
-    "20 levels of 0.95": lambda: sq.Ladder([0.95] * 20, "down"),
-    "3 levels": lambda: sq.Ladder([0.9, 0.6, 0.3], "down", [10, 20, 50]),
-    "1,000 states, 3 moves": lambda: sq.Chain.from_matrix(tangle(1000, 3)),
-    "1,000 states, 3 moves, costs": lambda: sq.Chain.from_matrix(tangle(1000, 3), 0, range(1001)),
-    "1,000 states, 6 moves": lambda: sq.Chain.from_matrix(tangle(1000, 6)),
-    "200 states, 40 moves": lambda: sq.Chain.from_matrix(tangle(200, 40, ending=0.5)),
-    "a grid of 100 by 100": lambda: sq.Chain.from_matrix(grid(100, 100), 5050),
+    "20 levels, down": (20, lambda: sq.Ladder(RISING, "down")),
+    "20 levels, down, with costs": (20, lambda: sq.Ladder(RISING, "down", range(10, 30), 5)),
+    "20 levels, to the bottom": (20, lambda: sq.Ladder(RISING)),
+    "20 levels of 0.95": (20, lambda: sq.Ladder([0.95] * 20, "down")),
+    "3 levels": (3, lambda: sq.Ladder([0.9, 0.6, 0.3], "down", [10, 20, 50])),
+    "1,000 states, 3 moves": (1000, lambda: sq.Chain.from_matrix(tangle(1000, 3))),
+    "1,000 states, 3 moves, costs": (
+        1000,
+        lambda: sq.Chain.from_matrix(tangle(1000, 3), 0, range(1001)),
+    ),
+    "1,000 states, 6 moves": (1000, lambda: sq.Chain.from_matrix(tangle(1000, 6))),
+    "200 states, 40 moves": (200, lambda: sq.Chain.from_matrix(tangle(200, 40, ending=0.5))),
+    "a grid of 100 by 100": (10**4, lambda: sq.Chain.from_matrix(grid(100, 100), 5050)),
 }
+LOOPS = PLAIN, "SFC64 written out"
 ODD_COSTS = partial(sq.Ladder, RISING, "down", [100 * 1.15**level for level in range(20)])
 
 test_speed = race(
-    Job("published chains", "SciPy's spsolve", 3, points(MODELS, *SCIPY, "Storm")),
-    Job("ladders as matrices", "SciPy's spsolve", 1, points(LADDERS, *SCIPY[:2])),
-    Job("grids and tangles", "SciPy's spsolve", 1, points(GRIDS, *SCIPY)),
-    Job("many small components", "SciPy's spsolve", 1, points(STAGES, *SCIPY[:2])),
-    Job("well-connected chains", "SciPy's bicgstab", 0.5, points(CONNECTED, "bicgstab")),
-    Job("dense chains", "LAPACK", 0.7, points(DENSE, "LAPACK", "bicgstab")),
-    Job("chains against a model checker", "Storm", 1, points(CHECKED, "Storm")),
+    solving("published chains", "SciPy's spsolve", 3, MODELS, *SCIPY, "Storm"),
+    solving("ladders as matrices", "SciPy's spsolve", 1, LADDERS, *SCIPY[:2]),
+    solving("grids and tangles", "SciPy's spsolve", 1, GRIDS, *SCIPY),
+    solving("many small components", "SciPy's spsolve", 1, STAGES, *SCIPY[:2]),
+    solving("well-connected chains", "SciPy's bicgstab", 0.5, CONNECTED, "bicgstab"),
+    solving("dense chains", "LAPACK", 0.7, DENSE, "LAPACK", "bicgstab"),
+    solving("chains against a model checker", "Storm", 1, CHECKED, "Storm"),
     Job(
         "the long run of dense chains",
         "QuantEcon's gth_solve",
         1,
-        [Point(label, partial(stationary, make)) for label, make in RECURRENT.items()],
+        [Point(label, partial(stationary, make), n) for label, (n, make) in RECURRENT.items()],
     ),
     Job(
         "after n steps",
         "NumPy and SciPy",
         None,
         [
-            Point(f"{label}, {steps:,} steps", partial(later, make, steps))
-            for label, make, steps in [
-                ("10 states", lambda: closed(dense(10)).toarray(), 50),
-                ("10 states", lambda: closed(dense(10)).toarray(), 10**9),
-                ("1,000 states, dense", RECURRENT["1,000 states"], 10**6),
-                ("200 levels", lambda: closed(ladder(200, 0.5, 1)).toarray(), 10**4),
-                ("a grid of 300 by 300", lambda: closed(grid(300, 300)), 1000),
-                ("20,000 states, 4 random moves", lambda: closed(tangle(20_000, 4)), 100),
+            Point(f"{label}, {steps:,} steps", partial(later, make, steps), states)
+            for label, states, make, steps in [
+                ("10 states", 10, lambda: closed(dense(10)).toarray(), 50),
+                ("10 states", 10, lambda: closed(dense(10)).toarray(), 10**9),
+                ("1,000 states, dense", *RECURRENT["1,000 states"], 10**6),
+                ("200 levels", 200, lambda: closed(ladder(200, 0.5, 1)).toarray(), 10**4),
+                ("a grid of 300 by 300", 90_000, lambda: closed(grid(300, 300)), 1000),
+                ("20,000 states, 4 random moves", 20_000, lambda: closed(tangle(20_000, 4)), 100),
             ]
         ],
     ),
@@ -322,7 +321,7 @@ test_speed = race(
         "numpy.linalg.solve",
         1,
         [
-            Point(f"{levels} levels, {fall}", partial(small_ladder, levels, fall))
+            Point(f"{levels} levels, {fall}", partial(small_ladder, levels, fall), levels)
             for levels in (5, 20, 50)
             for fall in ("bottom", "down")
         ],
@@ -332,22 +331,24 @@ test_speed = race(
         "squaring in NumPy",
         None,
         [
-            Point(f"{rules[0]} levels of {rules[1]}, {rules[2]}", partial(far_quantile, *rules))
-            for rules in [(20, 0.25, "bottom"), (100, 0.77, "bottom"), (100, 0.44, "down")]
+            Point(f"{n} levels of {p}, {fall}", partial(far_quantile, n, p, fall), n)
+            for n, p, fall in [(20, 0.25, "bottom"), (100, 0.77, "bottom"), (100, 0.44, "down")]
         ],
     ),
     Job(
         "chains and ladders",
         "Numba on SFC64",
         3,
-        [Point(label, partial(played, make)) for label, make in GAMES.items()],
+        [Point(label, partial(played, make), n) for label, (n, make) in GAMES.items()],
+        LOOPS,
         halved=True,
     ),
     Job(
         "chains with costs of 17 digits",
         "Numba on SFC64",
         3,
-        [Point("20 levels, down", partial(played, ODD_COSTS))],
+        [Point("20 levels, down", partial(played, ODD_COSTS), 20)],
+        LOOPS,
         halved=True,
     ),
     Job(
@@ -356,9 +357,12 @@ test_speed = race(
         1,
         [
             Point(
-                f"20 levels, {fall}", partial(played, partial(sq.Ladder, [p] * 20, fall, 2, 1), 6)
+                f"20 levels, {fall}",
+                partial(played, partial(sq.Ladder, [p] * 20, fall, 2, 1), 6),
+                20,
             )
             for p, fall in [(0.53, "bottom"), (0.36, "down")]
         ],
+        LOOPS,
     ),
 )

@@ -1,4 +1,4 @@
-"""Integer processes, from start to exit."""
+"""Whole processes, from start to exit."""
 
 import os
 import re
@@ -47,18 +47,19 @@ def build(*command):
 
 
 def solvers(cases):
-    build("c++", "-O3", "-std=c++17", PEERS / "solve.cpp", "-o", "solve")
-    commands = {FAST: [SQUAREONE, "solve"], PEER: ["./solve"]}
-    if shutil.which("javac") and cases <= 500:
-        build("javac", "-d", ".", PEERS / "Solve.java")
-        commands[PLAIN] = ["java", "Solve"]
     path, answers = contest(cases)
-    return {
-        who: Entry(
+
+    def entry(command, *compiling):
+        if compiling:
+            build(*compiling)
+        return Entry(
             partial(run, command, path), lambda output: [*map(int, output.split())] == answers
         )
-        for who, command in commands.items()
-    }
+
+    cpp = "c++", "-O3", "-std=c++17", PEERS / "solve.cpp", "-o", "solve"
+    java = partial(entry, ["java", "Solve"], "javac", "-d", ".", PEERS / "Solve.java")
+    entries = {FAST: entry([SQUAREONE, "solve"]), PEER: partial(entry, ["./solve"], *cpp)}
+    return entries | ({PLAIN: java} if cases <= 500 else {})
 
 
 def small(command, shown):
@@ -84,14 +85,22 @@ SMALL = {
 }
 
 test_speed = race(
-    Job("solve 45 MB, as a process", CPP, 1.5, [Point("5,000 boards", partial(solvers, 5000))]),
-    Job("solve 4.5 MB, as a process", CPP, None, [Point("500 boards", partial(solvers, 500))]),
+    Job(
+        "solve 45 MB, as a process", CPP, 1.5, [Point("5,000 boards", partial(solvers, 5000), 5000)]
+    ),
+    Job(
+        "solve 4.5 MB, as a process",
+        CPP,
+        None,
+        [Point("500 boards", partial(solvers, 500), 500)],
+        [PLAIN],
+    ),
     Job(
         "small commands",
         "importing scipy.special",
         1 / 1.3,
         [
-            Point(re.sub(r"\S*/", "", command), partial(small, command, shown))
+            Point(re.sub(r"\S*/", "", command), partial(small, command, shown), 1)
             for command, shown in SMALL.items()
         ],
     ),
@@ -100,9 +109,10 @@ test_speed = race(
 
 @pytest.mark.scaling
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_solve_stays_under_60_megabytes():
+def test_solve_stays_under_60_megabytes(smallest):
     code = "from squareone.__main__ import main; main(); print(open('/proc/self/status').read())"
-    status = run([sys.executable, "-c", code, "solve"], contest(5000)[0])
+    status = run([sys.executable, "-c", code, "solve"], contest(500 if smallest else 5000)[0])
+    assert status.split()[0] == b"%d" % contest(500)[1][0]
     megabytes = int(status.partition(b"VmHWM:")[2].split()[0]) / 1000
     print(f"\nsolve 5,000 boards: the process peaks at {megabytes:.1f} MB")
-    assert megabytes < 60
+    assert smallest or megabytes < 60

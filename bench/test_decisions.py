@@ -1,31 +1,48 @@
 """Decision processes. Our time is from ready matrices to the value; Storm gets its model made."""
 
 import time
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 
-import numpy as np
 import pytest
-from scipy import sparse
 
 import squareone as sq
+from bench import models
 from bench.race import FAST, PEER, Entry, Job, Point, near, race
-from bench.test_chain import CASES
 from bench.test_logs import cost
-from tests.decisions import PUBLISHED, gambler, ladder_of, upgrades
+from tests.decisions import PUBLISHED, upgrades
+
+# The states of each published model.
+SIZES = {
+    "consensus-2-16": 2058,
+    "consensus-4-2": 22594,
+    "csma-3-2": 36844,
+    "resources-15": 23971,
+    "wlan-2": 28480,
+    "zeroconf-1000-8": 1905,
+    "zeroconf-deadline-50": 18810,
+}
 
 
-def as_arrays(process):
-    """A matrix for each action, and the mean cost by state and action."""
-    table, actions = process._model.table, process._model.actions
-    size, chances = len(table.names), np.frombuffer(table.chances.floats)
-    codes, costs = actions.by_move(actions.codes), np.zeros((size, len(actions.names)))
-    paid = np.frombuffer(table.costs.floats) if table.costs else 1
-    np.add.at(costs, (table.sources, codes), chances * paid)
-    order = codes.argsort(kind="stable")
-    return [
-        sparse.csr_array((chances[own], (table.sources[own], table.targets[own])), (size, size))
-        for own in np.split(order, np.bincount(codes).cumsum()[:-1])
-    ], costs
+def ladder(levels):
+    moves = [
+        (level, action, to, chance, costs[level])
+        for action, (p, fall, costs) in upgrades(levels).items()
+        for level in range(levels)
+        for to, chance in [(level + 1, p), (max(level - 1, 0) if fall == "down" else 0, 1 - p)]
+    ]
+    return models.as_arrays(moves)
+
+
+def every_bet(goal, p):
+    """From half the goal."""
+    moves = [
+        (money, bet, to, chance, 1)
+        for money in sorted(range(1, goal), key=lambda money: money != goal // 2)
+        for bet in range(min(money, goal - money) + 1)
+        for to, chance in [(money + bet, p), (money - bet, 1 - p)]
+    ]
+    return models.as_arrays(moves)
 
 
 def ours(matrices, costs, aim, ending, start=0):
@@ -33,32 +50,22 @@ def ours(matrices, costs, aim, ending, start=0):
     return getattr(process, aim)("cost" if ending is None else ending).value
 
 
-def against_storm(arrays, aim, ending, answer):
-    pytest.importorskip("stormpy", minversion="2.0")
-    from bench.peers import storm
-
+def against_storm(model, aim, subject, answer):
+    *arrays, states = model
+    question = *arrays, aim, states[subject] if aim in ("reach", "avoid") else None
     return {
-        FAST: Entry(partial(ours, *arrays, aim, ending), near(answer, 1e-11)),
-        PEER: Entry(storm.decision(*arrays, aim, ending), near(answer, 1e-4)),
+        FAST: Entry(partial(ours, *question), near(answer, 1e-11)),
+        PEER: lambda: Entry(models.storm().decision(*question), near(answer, 1e-4)),
     }
 
 
-@cache
-def read(name):
-    if not (path := CASES.with_name("decisions") / name).exists():
-        pytest.skip(f"{path} is missing")
-    process = sq.DecisionProcess.read(path)
-    return as_arrays(process), process.states
-
-
 def published(name, aim, subject):
-    arrays, states = read(name)
-    ending = states.index(subject) if aim in ("reach", "avoid") else None
-    return against_storm(arrays, aim, ending, PUBLISHED[name, aim, subject])
+    model = models.published(f"decisions/{name}")
+    return against_storm(model, aim, subject, PUBLISHED[name, aim, subject])
 
 
 def short_ladder():
-    return against_storm(as_arrays(ladder_of(upgrades(20))), "minimize", None, 105_612_264.23921028)
+    return against_storm(ladder(20), "minimize", "cost", 105_612_264.23921028)
 
 
 test_speed = race(
@@ -67,18 +74,19 @@ test_speed = race(
         "Storm",
         1,
         [
-            Point(f"{each[0].split('.')[0]}, {each[1]}", partial(published, *each))
+            Point(f"{model}, {each[1]}", partial(published, *each), SIZES[model])
             for each in PUBLISHED
+            if (model := each[0].partition(".")[0]) in SIZES
         ],
     ),
-    Job("the best strategy on a ladder", "Storm", 100, [Point("20 levels", short_ladder)]),
+    Job("the best strategy on a ladder", "Storm", 100, [Point("20 levels", short_ladder, 20)]),
 )
 
-# The process, the question, the place of its ending, and the most seconds.
+# The process, the question, its ending, and the most seconds.
 JOBS = {
-    "a ladder of 1,000 levels": (lambda: ladder_of(upgrades(1000)), "minimize", None, 0.1),
+    "a ladder of 1,000 levels": (partial(ladder, 1000), "minimize", None, 0.1),
     **{
-        f"every bet up to 1,000, p = {p}": (partial(gambler, 1000, p), "reach", 1000, 1)
+        f"every bet up to 1,000, p = {p}": (partial(every_bet, 1000, p), "reach", 1000, 1)
         for p in (0.4, 0.5, 0.51, 0.6, 0.9)
     },
 }
@@ -86,16 +94,16 @@ JOBS = {
 
 @pytest.mark.scaling
 @pytest.mark.parametrize("job", JOBS)
-def test_a_hard_process_is_quick(job):
+def test_a_hard_process_is_quick(job, smallest):
     make, aim, ending, most_seconds = JOBS[job]
-    process, times = make(), []
-    arrays, ending = as_arrays(process), ending and process.states.index(ending)
+    (*arrays, states), times = ladder(20) if smallest else make(), []
     for _ in range(3):
         started = time.perf_counter()
-        value = ours(*arrays, aim, ending)
+        value = ours(*arrays, aim, states.get(ending))
         times.append(time.perf_counter() - started)
     print(f"\n{job}, {value:.6g}: {min(times):.3f} s")
-    assert min(times) <= most_seconds
+    assert 0 < value < float("inf")
+    assert smallest or min(times) <= most_seconds
 
 
 ASK = """import sys, time, squareone as sq
@@ -108,8 +116,10 @@ print(sq.DecisionProcess.from_matrices(matrices).minimize().value, time.perf_cou
 
 @pytest.mark.scaling
 @pytest.mark.parametrize("matrices", ["tangle(10**6, 3, 3)", "tangle(10**6, 2, 4)"])
-def test_a_million_states_fit_in_2_gb(matrices, request):
-    _, megabytes, output = cost(["-c", ASK.format(matrices), request.config.rootpath])
+def test_a_million_states_fit_in_2_gb(matrices, smallest):
+    matrices = matrices.replace("10**6", "100") if smallest else matrices
+    _, megabytes, output = cost(["-c", ASK.format(matrices), Path(__file__).parents[1]])
     value, seconds = map(float, output.split())
     print(f"\n{matrices}, {value:.6g}: {seconds:.1f} s, {megabytes:.0f} MB")
-    assert megabytes <= 2000
+    assert 1 <= value < float("inf")
+    assert smallest or megabytes <= 2000

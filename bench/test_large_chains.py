@@ -19,18 +19,25 @@ JOBS = {
     "3,000 states, dense": (lambda: sparse.csr_array(dense(3000)), "median", 2),
 }
 MEGABYTES = 1000
+SMALL = grid(10, 10)
+
+
+def saved(matrix, folder):
+    sparse.save_npz(path := folder / "matrix.npz", matrix, compressed=False)
+    return path
 
 
 @pytest.mark.scaling
 @pytest.mark.parametrize("job", JOBS)
-def test_a_large_chain_is_quick_and_light(job, tmp_path):
+def test_a_large_chain_is_quick_and_light(job, tmp_path, smallest):
     make, question, most_seconds = JOBS[job]
-    sparse.save_npz(path := tmp_path / "matrix.npz", make(), compressed=False)
+    path = saved(SMALL if smallest else make(), tmp_path)
     _, megabytes, output = min(cost(["-c", ASK.format(question), path]) for _ in range(2))
     answer, seconds = map(float, output.split())
     print(f"\n{job}, {question} {answer:.6g}: {seconds:.2f} s, {megabytes:.0f} MB")
-    assert seconds <= most_seconds
-    assert megabytes <= MEGABYTES
+    assert 1 <= answer < float("inf")
+    assert smallest or seconds <= most_seconds
+    assert smallest or megabytes <= MEGABYTES
 
 
 @pytest.mark.scaling
@@ -39,14 +46,16 @@ def test_a_large_chain_is_quick_and_light(job, tmp_path):
     [lambda: grid(1000, 1000), lambda: grid(500, 500, chances=[1e-3, 0.499, 1e-3, 0.499])],
     ids=["a grid of 1,000 by 1,000", "a grid that needs extended numbers"],
 )
-def test_a_second_thread(make, tmp_path, monkeypatch, request):
+def test_a_second_thread(make, tmp_path, monkeypatch, request, smallest):
     """The target is 1.6x, which the steps that stay on one thread put out of reach. So this only
     holds the gain that there is."""
-    sparse.save_npz(path := tmp_path / "matrix.npz", make(), compressed=False)
+    path = saved(SMALL if smallest else make(), tmp_path)
     program, seconds = ASK.replace("steps.{}()", "visits()[0]"), []
     for threads in "1212":
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        seconds.append(float(cost(["-c", program, path])[2].split()[1]))
+        visits, spent = map(float, cost(["-c", program, path])[2].split())
+        assert visits >= 1
+        seconds.append(spent)
     one, two = min(seconds[::2]), min(seconds[1::2])
     print(f"\n{request.node.callspec.id}: {one:.2f} s, and {two:.2f} s on two threads")
-    assert one / two > 1.1
+    assert smallest or one / two > 1.1

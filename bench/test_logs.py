@@ -38,11 +38,12 @@ JOBS = {
 @pytest.fixture(scope="module", params=SHAPES)
 def log(request, tmp_path_factory):
     header, row = SHAPES[request.param]
+    size = 10**4 if request.config.getoption("--smallest", False) else SIZE
     path, random = tmp_path_factory.mktemp("logs") / "log.csv", np.random.default_rng(1)
     numbers, games = count(1), 0
     with path.open("w") as file:
         print(header, file=file)
-        while file.tell() < SIZE:
+        while file.tell() < size:
             wins, moves = (random.random(9999) < 0.25).astype(int), random.integers(3, 9, 9999)
             rows = zip(wins.tolist(), moves.tolist(), strict=True)
             print("\n".join(row(next(numbers), *each) for each in rows), file=file)
@@ -69,10 +70,10 @@ def cost(arguments):
 
 @pytest.mark.scaling
 @pytest.mark.parametrize("job", JOBS)
-def test_a_large_log_is_quick_and_light(log, job):
+def test_a_large_log_is_quick_and_light(log, job, smallest):
     shape, path, games = log
     seconds, megabytes, output = min(cost(JOBS[job](path)) for _ in range(2))
     print(f"\n{shape}, {games:,} games, {job}: {seconds:.1f} s, {megabytes:.0f} MB")
     assert str(games) in output.replace(",", "")
-    assert seconds <= SECONDS
-    assert megabytes <= MEGABYTES
+    assert smallest or seconds <= SECONDS
+    assert smallest or megabytes <= MEGABYTES

@@ -1,6 +1,7 @@
 """A board's mean and variance, alone and in batches."""
 
-from functools import partial
+import timeit
+from functools import lru_cache, partial
 
 import numba
 import numpy as np
@@ -8,13 +9,14 @@ import pytest
 
 import squareone as sq
 from bench.peers import plain, tuned
-from bench.race import FAST, LIMIT, PEER, PLAIN, Entry, Job, Point, measure, near, race
+from bench.race import FAST, LIMIT, PEER, PLAIN, Entry, Job, Point, checked, near, race
 
 LAYOUTS = {"C order": ("C", "f8"), "Fortran order": ("F", "f8"), "float32": ("C", "f4")}
 # In the first cache, in the last, and in memory. A call takes up to 999,999 numbers in one part.
 NUMBERS = [4000, 200_000, 8_000_000]
 
 
+@lru_cache(maxsize=3)
 def chances(*shape):
     return np.random.default_rng(1).uniform(0.99, 1, shape)
 
@@ -29,7 +31,10 @@ def python_loop(probabilities):
 def batch(rows, columns, layout):
     order, kind = LAYOUTS[layout]
     boards = np.asarray(chances(rows, columns), kind, order)
-    right, words = near(python_loop(boards.T.astype(float))), boards.ravel("K").view(np.uint32)
+    right, words = (
+        near(lambda: python_loop(boards.T.astype(float))),
+        boards.ravel("K").view(np.uint32),
+    )
     several = (
         partial(tuned.means_by_column, boards.T)
         if order == "F"
@@ -121,28 +126,29 @@ def in_compiled_code(count):
     return {FAST: entry(sq.expected_turns), PEER: entry(tuned.mean)}
 
 
-@pytest.mark.tracked
-def test_a_call_from_numba_takes_under_50_ns():
-    assert measure(in_compiled_code(1))[FAST] < 50e-9
+INSIDE = [Point(f"{n} chances", partial(in_compiled_code, n), n) for n in (1, 10, 100, 999)]
 
 
+@pytest.mark.scaling
+def test_a_call_from_numba_takes_under_50_ns(smallest):
+    call, calls = checked(INSIDE[0], FAST)
+    assert smallest or min(timeit.repeat(call, number=1)) / calls < 50e-9
+
+
+SEVERAL = PLAIN, "several rows at once", LIMIT
+ALONE = PLAIN, "product form"
 test_speed = race(
+    Job("one mean, inside Numba", PRODUCT_FORM, None, INSIDE),
+    Job("batch means, 2 to 16 chances", PRODUCT_FORM, 1, batches(2, 3, 5, 8, 9, 16), SEVERAL),
     Job(
-        "one mean, inside Numba",
-        "Numba, product form",
-        None,
-        [
-            Point(f"{count} chances", partial(in_compiled_code, count))
-            for count in (1, 10, 100, 999)
-        ],
+        "batch means, 31 to 129 chances", PRODUCT_FORM, 1.2, batches(31, 50, 64, 127, 129), SEVERAL
     ),
-    Job("batch means, 2 to 16 chances", PRODUCT_FORM, 1, batches(2, 3, 5, 8, 9, 16)),
-    Job("batch means, 31 to 129 chances", PRODUCT_FORM, 1.2, batches(31, 50, 64, 127, 129)),
     Job(
         "batch means, 255 to 1,024 chances",
         PRODUCT_FORM,
         1.5,
         batches(255, 257, 999, 1024),
+        SEVERAL,
         near_limit=1.2,
     ),
     Job(
@@ -150,8 +156,9 @@ test_speed = race(
         RECIPROCALS,
         1,
         lengths(one, 1, 2, 7, 15, 17, 31, 33, 63, 100, 300),
+        ALONE,
     ),
-    Job("one mean, 999 chances", RECIPROCALS, 3, lengths(one, 999)),
+    Job("one mean, 999 chances", RECIPROCALS, 3, lengths(one, 999), ALONE),
     Job(
         "one mean of a list",
         "a Python loop",
@@ -163,8 +170,9 @@ test_speed = race(
         "a Numba loop",
         0.3,
         [
-            Point(f"999 chances of {name}", partial(variance, board))
+            Point(f"999 chances of {name}", partial(variance, board), 999)
             for name, board in VARIANCES.items()
         ],
+        ["reciprocals"],
     ),
 )

@@ -22,6 +22,7 @@ test_speed = race(
         "coprime table",
         "a Numba sieve",
         None,
-        [Point(f"n = {n:,}", partial(table, n)) for n in (100, 300, 1000, 2000)],
+        [Point(f"n = {n:,}", partial(table, n), n) for n in (100, 300, 1000, 2000)],
+        [PLAIN],
     )
 )

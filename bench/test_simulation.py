@@ -1,4 +1,4 @@
-"""Simulations. Times are for one draw, so that contenders with other luck compare fairly."""
+"""Simulations. Ratios are for one draw, so that contenders with other luck compare fairly."""
 
 import math
 from functools import partial
@@ -9,7 +9,10 @@ import squareone as sq
 from bench.peers import plain, tuned
 from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, race
 
-DRAWS = 10**7  # in a run of ours, unless a point gives the trials. Peers play a tenth.
+DRAWS = 10**7  # in a run, unless a point gives the trials
+
+LENGTHS = {sq.Board: "turns", sq.Gambler: "bets", sq.Promo: "moves"}
+OTHERS = PLAIN, "SFC64 written out"
 
 
 def loops(game):
@@ -17,7 +20,12 @@ def loops(game):
     if isinstance(game, sq.Board):
         return plain.board, plain.board, tuned.board, [np.array(game.probabilities, float)]
     if isinstance(game, sq.Promo):
-        return plain.promo, plain.promo, tuned.promo, [*vars(game).values()]
+        return (
+            plain.promo,
+            plain.promo,
+            tuned.promo,
+            [game.cells, game.prizes, game.red_cards, game.need],
+        )
     pair = (tuned.bit_a_bet, tuned.fair_leaps) if game.p == 0.5 else (plain.gambler, tuned.gambler)
     return plain.gambler, *pair, [game.stake, game.goal, float(game.p)]
 
@@ -32,7 +40,7 @@ def exact(game):
 
 def entry(game, trials, call):
     win, mean = exact(game)
-    spread = game.simulate(max(100, min(10**5, int(DRAWS / mean))), seed=2).standard_deviation
+    spread = getattr(game, LENGTHS[type(game)]).std()
 
     def is_right(answer):
         wins, draws = answer
@@ -44,8 +52,10 @@ def entry(game, trials, call):
 
 def ours(game, trials, **settings):
     def call():
-        totals = game.simulate(trials, 1, **{"threads": 1} | settings)._totals
-        return totals.endings[sq.Outcome.WIN], totals.length - trials * isinstance(game, sq.Board)
+        run = game.simulate(trials, 1, **{"threads": 1} | settings)
+        if isinstance(game, sq.Board):
+            return trials, run.total_turns - trials
+        return run.wins, run.total_moves if isinstance(game, sq.Promo) else run.total_bets
 
     return entry(game, trials, call)
 
@@ -56,9 +66,9 @@ def enough(game):
 
 
 def played(game, trials):
-    count = trials or enough(game) // 10
+    count = trials or enough(game)
     *functions, arguments = loops(game)
-    entries = {FAST: ours(game, trials or enough(game))}
+    entries = {FAST: ours(game, count)}
     for who, function in zip((PLAIN, PEER, "SFC64 written out"), functions, strict=True):
         bits = (np.random.PCG64 if who == PLAIN else np.random.SFC64)(1)
         play = partial(function, np.random.Generator(bits), count, *arguments)
@@ -107,7 +117,7 @@ def first_run(chances):
 
 
 def each(prepare, games):
-    return [Point(str(game), partial(prepare, game)) for game in games]
+    return [Point(str(game), partial(prepare, game), exact(game)[1]) for game in games]
 
 
 def board(squares, mean):
@@ -169,18 +179,19 @@ LONG = [sq.Board([0.995] * 999), sq.Gambler(150, 300), sq.Promo(10**4, 9, 1, 9)]
 SFC64, BITS = "Numba on SFC64", "Numba on SFC64, a bit a bet"
 
 test_speed = race(
-    Job("fair gambler, goals from 10", BITS, 10, FAIR, halved=True),
-    Job("fair gambler, goals below 10", BITS, 3, NARROW, halved=True),
-    Job("biased gambler", SFC64, 4, BIASED, halved=True),
-    Job("boards", SFC64, 4, BOARDS, halved=True),
-    Job("decks", SFC64, 4, DECKS, halved=True),
-    Job("64 long games", SFC64, 4, [point(game, trials=64) for game in HARD], halved=True),
-    Job("6 long games", SFC64, 2, [point(game, trials=6) for game in HARD], halved=True),
+    Job("fair gambler, goals from 10", BITS, 10, FAIR, OTHERS, halved=True),
+    Job("fair gambler, goals below 10", BITS, 3, NARROW, OTHERS, halved=True),
+    Job("biased gambler", SFC64, 4, BIASED, OTHERS, halved=True),
+    Job("boards", SFC64, 4, BOARDS, OTHERS, halved=True),
+    Job("decks", SFC64, 4, DECKS, OTHERS, halved=True),
+    Job("64 long games", SFC64, 4, [point(game, trials=64) for game in HARD], OTHERS, halved=True),
+    Job("6 long games", SFC64, 2, [point(game, trials=6) for game in HARD], OTHERS, halved=True),
     Job(
         "runs of 100 to 10,000 short games",
         SFC64,
         None,
         [point(game, trials=trials) for game in USUAL for trials in (100, 4096, 4097, 10**4)],
+        OTHERS,
     ),
     Job(
         "per_game=True",
@@ -195,7 +206,7 @@ test_speed = race(
         "its next 8",
         0.5,
         [
-            Point(f"{count} chances of {p}", partial(first_run, [p] * count))
+            Point(f"{count} chances of {p}", partial(first_run, [p] * count), count)
             for p, count in [(0.5, 2), (0.99, 99), (0.9999, 999), (0.995, 999)]
         ],
     ),

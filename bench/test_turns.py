@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-import pytest
 
 import squareone as sq
+from bench.models import storm
 from bench.peers import plain, tuned
 from bench.race import FAST, PEER, PLAIN, Entry, Job, Point, near, race
 
@@ -17,7 +17,7 @@ def chances(count, least):
 
 
 def every_turn(board):
-    right = near(plain.cdf(board, TURNS))
+    right = near(partial(tuned.cdf, board, TURNS))
     return {
         FAST: Entry(lambda: sq.Board(board).cdf(range(TURNS + 1)), right),
         PLAIN: Entry(lambda: plain.cdf(board, TURNS), right),
@@ -26,7 +26,7 @@ def every_turn(board):
 
 
 def last_turn(board):
-    right = near(plain.cdf(board, TURNS)[-1])
+    right = near(lambda: tuned.cdf(board, TURNS)[-1])
     return {
         FAST: Entry(lambda: sq.Board(board).cdf(TURNS), right),
         PLAIN: Entry(lambda: plain.cdf(board, TURNS)[-1], right),
@@ -35,12 +35,11 @@ def last_turn(board):
 
 
 def by_storm(board):
-    pytest.importorskip("stormpy", minversion="2.0")
-    from bench.peers import storm
-
-    ask = storm.ask(storm.board(board.tolist()), f'P=? [F<={TURNS - 1} "goal"]')
-    ours = last_turn(board)[FAST]
-    return {FAST: ours, PEER: Entry(ask, ours.is_right)}
+    ours, question = last_turn(board)[FAST], f'P=? [F<={TURNS - 1} "goal"]'
+    return {
+        FAST: ours,
+        PEER: lambda: Entry(storm().ask(storm().board(board.tolist()), question), ours.is_right),
+    }
 
 
 def quantiles(board):
@@ -114,21 +113,23 @@ LONG = [*of_hardness([999]), (999, 0.99), (999, 0.9)]
 STEPS = "a Numba step loop"
 
 test_speed = race(
-    Job("cdf of every turn, about 10 squares", STEPS, 1, boards(every_turn, SHORT)),
+    Job("cdf of every turn, about 10 squares", STEPS, 1, boards(every_turn, SHORT), [PLAIN]),
     Job(
         "cdf of every turn, 30 to 500 squares",
         STEPS,
         None,
         boards(every_turn, of_hardness([30, 64, 65, 200, 513])),
+        [PLAIN],
     ),
-    Job("cdf of every turn, 1,000 squares", STEPS, 3, boards(every_turn, LONG)),
+    Job("cdf of every turn, 1,000 squares", STEPS, 3, boards(every_turn, LONG), [PLAIN]),
     Job(
         "cdf of turn 100,000 alone",
         STEPS,
         None,
         [point._replace(series="") for point in boards(last_turn, LONG)],
+        [PLAIN],
     ),
-    Job("the same against a model checker", "Storm", None, boards(by_storm, LONG[3:4])),
+    Job("cdf against a model checker", "Storm", None, boards(by_storm, LONG[3:4])),
     Job(
         "3,000 quantiles",
         "one quantile",
@@ -146,6 +147,7 @@ test_speed = race(
             Point(
                 f"{count:,} games, {'many coins' if varied else 'one coin'}",
                 partial(many_odds, count, varied),
+                count,
             )
             for count in (1000, 10**4, 10**6)
             for varied in (False, True)
@@ -156,7 +158,11 @@ test_speed = race(
         "NumPy steps",
         None,
         [
-            Point(f"{rules[0]} to {rules[1]} in {rules[2]:,} bets", partial(limited_odds, *rules))
+            Point(
+                f"{rules[0]} to {rules[1]} in {rules[2]:,} bets",
+                partial(limited_odds, *rules),
+                rules[2],
+            )
             for rules in [(5, 25, 100), (30, 70, 1224), (30, 70, 1225), (500, 1000, 10_000)]
         ],
     ),
