@@ -94,7 +94,7 @@ def test_a_race_times_the_program_on_the_largest_input(monkeypatch):
         return run(program, arguments, **limits)._replace(seconds=1 + 2 * (arguments == [1000]))
 
     monkeypatch.setattr(Program, "run", slow_at_the_end)
-    monkeypatch.setattr("squareone._judge.jobs.timer_for", lambda *_: (lambda: 0.5, 0))
+    monkeypatch.setattr("squareone._judge.jobs.timer_for", lambda *_: (lambda: 0.5, 1))
     race = check("checkerboard", script(ROWS), "--race --json").json["race"]
     assert (race["seconds"], race["our_seconds"], race["ratio"]) == (2, 0.5, 4)
 

@@ -1,6 +1,7 @@
 """`squareone bench` and `check_speed`. Their verdicts are tested on clocks that the tests set."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,13 +14,13 @@ import numpy as np
 import pytest
 
 import squareone as sq
-from squareone import testing
 from squareone._cli.judging import format_times
 from squareone._judge import history, jobs, solver, timing
 from squareone._judge.program import Program
 from squareone.fast.support import simd
-from tests.gallery.functions import batch_float32_inside, batch_right
 from tests.support import COMMAND, ROOT, cli
+
+RECORD = "--history speed.jsonl"
 
 
 class Clocked(jobs.Job):
@@ -50,7 +51,7 @@ class Clocked(jobs.Job):
 def bench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("squareone._cli.judging.job_for", lambda command, _: Clocked(command))
-    monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: 0.001, 0))
+    monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: 0.001, 1))
     for module in (jobs, timing):  # so that a lap takes a second
         monkeypatch.setattr(module, "time", mock.Mock(monotonic=count().__next__))
 
@@ -68,9 +69,10 @@ def test_start_up_is_left_out(bench):
 
 
 def test_neither_a_regression_nor_a_run_of_small_ones_becomes_the_baseline(bench, tmp_path):
-    times = [0.009, 0.002, 0.003, 0.003, 0.0022, 0.00235, 0.0025, 0.002]
-    assert [bench(each)[0] for each in times] == [0, 0, 1, 1, 0, 0, 1, 0]
-    assert bench(0.004, "--history speed.jsonl")[0] == 0
+    assert bench(0.009, RECORD)[0] == 0
+    times = [0.002, 0.003, 0.003, 0.0022, 0.00235, 0.0025, 0.002]
+    assert [bench(each)[0] for each in times] == [0, 1, 1, 0, 0, 1, 0]
+    assert bench(0.004, RECORD)[0] == 0
     status, data = bench(0.003, "--history speed.jsonl --max-slowdown 1.2 --plot speed.png")
     assert (status, data["verdict"], round(data["slowdown"], 1)) == (1, "regression", 1.5)
     records = history.read_history(tmp_path / "speed.jsonl")
@@ -108,11 +110,11 @@ def test_a_hiccup_is_not_taken_for_a_warm_up():
     assert jobs.steady_sizes(job, 128, 1.4).keys() == steady.keys() == {128, 256, 512, 1024}
 
 
-@pytest.mark.parametrize("ours", [0.001, 0.00025])
+@pytest.mark.parametrize("ours", [0.001, 0.00025, 0.002])
 def test_a_baseline_is_carried_over_to_a_new_release(ours, bench, monkeypatch):
     with mock.patch.object(history, "__version__", "0.9"):
-        bench(0.002)
-    monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: ours, 0))
+        bench(0.002, RECORD)
+    monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: ours, 1))
     results = [bench(each) for each in (0.02, 0.0022, 0.0026)]
     assert [(status, data["decided_by"]) for status, data in results] == [
         (status, "baseline") for status in (1, 0, 1)
@@ -143,18 +145,81 @@ def test_a_fault_in_the_other_command_is_told_from_one_in_yours():
 
 
 def test_a_regression_does_not_hide_that_the_history_was_not_written(bench):
-    bench(0.001)
+    bench(0.001, RECORD)
     with mock.patch.object(history, "append", side_effect=sq.InputError("the disk is full")):
         status, out, err = cli("bench solve --history speed.jsonl --max-slowdown 1.2 -- a 0.003 0")
     assert (status, "FAIL" in out, "the disk is full" in err) == (1, True, True)
 
 
-def test_another_cpu_is_no_baseline(bench):
-    with mock.patch.object(history, "cpu_name", return_value="another"):
-        bench(0.001)
-    status, out, err = cli("bench solve --history speed.jsonl --max-slowdown 1.2 -- a 0.003 0.01")
-    assert (status, "no earlier record of this job, CPU" in out) == (0, True)
-    assert ("NOT CHECKED" in out, "--max-slowdown checked nothing" in err) == (True, True)
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"cpu": "another"}, "but another in speed.jsonl"),
+        ({"vector_path": "neon"}, f"the vector path is {simd.current()} here, but neon in"),
+        ({"job": "other boards"}, "the job is boards of 1,000 squares here, but other boards"),
+        ({"regression": True}, "each record of this job in speed.jsonl is a regression"),
+    ],
+)
+def test_a_gate_with_no_baseline_neither_passes_nor_records(change, why, bench, tmp_path):
+    text = json.dumps(bench(0.001, "")[1] | change)
+    (path := tmp_path / "speed.jsonl").write_text(text)
+    status, data = bench(0.003)
+    assert (status, data["passed"], data["verdict"]) == (2, False, "not compared")
+    assert why in data["summary"]
+    assert path.read_text() == text
+    status, data = bench(0.003, f"{RECORD} --against 'old 0.003 0.01' --max-slowdown 1.2")
+    assert (status, data["decided_by"], len(history.read_history(path))) == (0, "against", 2)
+
+
+def test_a_mistyped_history_is_not_begun_by_a_gate(bench, tmp_path):
+    status, out, err = cli("bench solve --history sped.jsonl --max-slowdown 1.2 -- a 0.003 0.01")
+    assert (status, out, [*tmp_path.iterdir()]) == (2, "", [])
+    assert "sped.jsonl does not exist" in err
+    (tmp_path / "speed.jsonl").touch()
+    assert "speed.jsonl is empty" in bench(0.003)[1]["summary"]
+
+
+@pytest.mark.parametrize("noisy_run", [0, 1])
+@pytest.mark.parametrize("slowed", ["yours", "ours"])
+def test_one_record_gates_though_noise_slows_only_one_contender(
+    slowed, noisy_run, bench, monkeypatch
+):
+    """Two laps in three are half as long again, while the record is made or afterwards."""
+    start = Clocked.__init__
+
+    def run(each, number, *options):
+        noise = [1.5, 1.5, 1] if number == noisy_run else [1]
+        ours = cycle(noise if slowed == "ours" else [1])
+
+        def noisy_start(job, command):
+            start(job, command)
+            job.noise = cycle(noise if slowed == "yours" else [1])
+
+        monkeypatch.setattr(Clocked, "__init__", noisy_start)
+        monkeypatch.setattr(jobs, "timer_for", lambda *_: (lambda: 0.001 * next(ours), 1))
+        return bench(each, *options)
+
+    run(0.002, 0, RECORD)
+    results = [run(each, 1) for each in (0.0026, 0.002)]
+    assert [(status, round(data["slowdown"], 2)) for status, data in results] == [(1, 1.3), (0, 1)]
+    assert "FAIL: it takes 1.30 times as long as the baseline," in results[0][1]["summary"]
+
+
+@pytest.mark.programs
+@pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="only Linux tells")
+def test_a_timed_run_counts_sleep_but_not_a_wait_for_a_core():
+    """The bounds hold however busy the machine is."""
+    pin = f"import os, time; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])\n"
+    work = "time.sleep(0.2)\nwhile time.process_time() < 0.2: pass\n"
+    tell = "print(open('/proc/self/schedstat').read().split()[1])"
+    with subprocess.Popen([sys.executable, "-Sc", f"{pin}while True: pass"]) as rival:
+        try:
+            started = timing.time.perf_counter()
+            output = Program([sys.executable, "-Sc", pin + work + tell], 60).run(timed=True)
+            whole = timing.time.perf_counter() - started
+        finally:
+            rival.kill()
+    assert 0.39 < output.seconds <= whole - int(output.text) / 1e9
 
 
 def test_a_history_of_release_1_1_opens_and_gates(bench, tmp_path, monkeypatch):
@@ -166,6 +231,8 @@ def test_a_history_of_release_1_1_opens_and_gates(bench, tmp_path, monkeypatch):
     simd.select("portable")
     results = [bench(0.001 * best["high"] * slowdown) for slowdown in (1.3, 1.1)]
     assert [(status, data["baseline"]) for status, data in results] == [(1, best), (0, best)]
+    assert "By the median times" in results[1][1]["summary"]
+    assert "By the least times" in bench(0.001 * best["high"])[1]["summary"]
     assert path.read_bytes().startswith(stored)
     assert best.keys() <= history.read_history(path)[-1].keys()
 
@@ -189,11 +256,11 @@ def test_a_record_has_the_commit(bench):
     ):
         subprocess.run(["git", *line.split()], check=True)
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
-    assert bench(0.002)[1]["commit"] == head
+    assert bench(0.002, "")[1]["commit"] == head
 
 
 def test_a_history_as_an_editor_saves_it(bench, tmp_path):
-    bench(0.002)
+    bench(0.002, RECORD)
     path = tmp_path / "speed.jsonl"
     path.write_bytes(b"\xef\xbb\xbf\r\n" + path.read_bytes().strip())
     assert bench(0.003)[0] == 1
@@ -216,7 +283,7 @@ def test_any_other_file_is_left_as_it_is(text, message, bench, tmp_path):
 
 
 def test_records_added_at_once_are_all_kept(bench, tmp_path):
-    record, path = bench(0.002)[1], tmp_path / "speed.jsonl"
+    record, path = bench(0.002, RECORD)[1], tmp_path / "speed.jsonl"
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(history.append, [path] * 40, [record] * 40))
     assert len(history.read_history(path)) == 41
@@ -260,28 +327,6 @@ def test_the_interval_holds_95_times_in_100(laps):
         timing.ratio_of(*np.exp(random.standard_cauchy((2, laps)) / 1e3)) for _ in range(2000)
     ]
     assert 0.94 < np.mean([ratio.low <= 1 <= ratio.high for ratio in ratios]) < 0.985
-
-
-@pytest.mark.heavy
-def test_check_speed(monkeypatch):
-    monkeypatch.setattr("squareone.testing._speed.SECONDS", 0)
-    benchmark = mock.Mock(extra_info={})
-    found = testing.check_speed(batch_right, "means", max_ratio=1e9, benchmark=benchmark)
-    assert (benchmark.extra_info["ratio"], benchmark.call_count) == (found.ratio, 1)
-    with pytest.raises(
-        AssertionError, match=r"takes .* as long as the fast twin .* max_ratio is 1e-09"
-    ):
-        testing.check_speed(
-            lambda game, trials, seed: game.simulate(trials, seed), "promo", max_ratio=1e-9
-        )
-    with pytest.raises(AssertionError, match="gives a wrong answer"):
-        testing.check_speed(batch_float32_inside, "means")
-    with pytest.raises(AssertionError, match="gives a wrong answer"):
-        testing.check_speed(lambda board: None, "mean")
-    with pytest.raises(AssertionError, match="is wrong: "):
-        testing.check_speed(lambda game, trials, seed: trials // 3, "gambler")
-    with pytest.raises(sq.InputError, match="one of mean, means, gambler"):
-        testing.check_speed(batch_right, "batch")
 
 
 def test_a_ratio_has_three_digits_and_no_stray_point():

@@ -22,7 +22,7 @@ from .saving import output_stream
 
 SECONDS = 22  # so that the whole command takes under 30
 OTHER = "the other build"
-RIVALS = {"against": OTHER, "baseline": "the baseline at its slowest"}  # by their names in JSON
+RIVALS = {"against": OTHER, "baseline": "the baseline"}  # by their names in JSON
 
 
 @click.command()
@@ -71,10 +71,19 @@ def bench(
 
     now = records.circumstances(kind, jobs[YOURS].name)
     best = records.baseline(past, now)
-    watched = {OURS: most * best["high"] if best and most else None}
-    watched |= {OTHER: most} if against else {}
+    if most and history and not (best or against):
+        why = records.why_no_baseline(history, past, now)
+        message = (
+            f"--max-slowdown has nothing to compare with: {why}. Use --against, or record a "
+            "baseline by leaving out --max-slowdown"
+        )
+        print_data(options, {"verdict": "not compared", "passed": False, "summary": message})
+        raise InputError(message)
+    # A history needs the least times, and so as many laps as there is time for.
+    watched = {} if history else {OURS: None} | ({OTHER: most} if against else {})
+    usual = int(best["size"]) if best and "least_ratio" in best else None
     try:
-        size, laps = time_jobs(jobs, watched, int(best["size"]) if best else None, SECONDS)
+        size, laps, least = time_jobs(jobs, watched, usual, SECONDS)
     except Fault as fault:
         who = f"for {fault.__notes__[0]}, " if against else ""
         summary = f"{who}{fault}. Nothing was timed; `squareone check {kind}` tells more"
@@ -82,35 +91,32 @@ def bench(
 
     timing = timing_of(jobs[YOURS].describe(size), laps, size)
     record = now | timing._asdict() | {"job": now["job"], "size": size, "command": [*command]}
+    record |= {"least_ratio": least[YOURS] / least[OURS], "our_least_seconds": size * least[OURS]}
     best = records.baseline(past, record)  # now that our own time is known
     lines = [f"On {judging.describe_timing(timing, terms)}"]
-    slowdowns, highest = {}, {}  # by rival; the second is what noise could hide
+    slowdowns = {}  # by rival
     if other := ratio_of(laps[YOURS], laps[OTHER]) if against else None:
-        slowdowns["against"], highest["against"] = other.value, other.high
+        slowdowns["against"] = other.value
         lines.append(f"Against {OTHER}, it takes {judging.format_ratio(*other)}.")
     if best:
-        slowdowns["baseline"] = timing.ratio / best["high"]
-        highest["baseline"] = slowdowns["baseline"] * timing.high / timing.low
-        lines += describe_baseline(best, record)
+        key = records.figure(best)
+        slowdowns["baseline"] = record[key] / best[key]
+        lines += describe_baseline(best, record, key)
     elif history:
         why = " of this job, CPU and vector path" if past else ""
         lines.append(f"The history has no earlier record{why}, so there is no baseline.")
 
     worst, is_slower = None, False
-    if most and slowdowns:
+    if most:
         worst = max(slowdowns, key=slowdowns.__getitem__)
         is_slower = slowdowns[worst] > most
-        if not is_slower and highest[worst] > most:
+        if not is_slower and other and other.high > most:
             lines.append("The timings are too noisy to rule out a slowdown past the limit.")
         word, side = ("FAIL", "over") if is_slower else ("PASS", "within")
         lines.append(
             f"{word}: it takes {judging.format_times(slowdowns[worst])} times as long as "
             f"{RIVALS[worst]}, which is {side} the limit of {most:g}."
         )
-    elif most:
-        lines.append("NOT CHECKED: --max-slowdown had nothing to compare with.")
-        if past:
-            warn_of_input("--max-slowdown checked nothing: no record is of this job and machine")
 
     record |= {"regression": is_slower}
     data = record | {"verdict": "regression" if is_slower else "pass", "baseline": best}
@@ -129,14 +135,12 @@ def bench(
         finish(options, data, lines)
 
 
-def describe_baseline(best: dict[str, Any], now: dict[str, Any]) -> list[str]:
+def describe_baseline(best: dict[str, Any], now: dict[str, Any], key: str) -> list[str]:
     source = f"commit {str(best['commit'])[:9]}" if best.get("commit") else best["time"]
-    was, slowest, change = map(
-        judging.format_times, (best["ratio"], best["high"], now["ratio"] / best["ratio"])
-    )
+    was, figure = (judging.format_times(record[key]) for record in (best, now))
     lines = [
-        f"The baseline, of {escape(source)}, took {was} times as long as squareone, and {slowest} "
-        f"at its slowest.\nYours now takes {change} times as long as the baseline did."
+        f"By the {'median' if key == 'ratio' else 'least'} times, yours takes {figure} times as "
+        f"long as squareone, and the baseline, of {escape(source)}, took {was}."
     ]
     if best["squareone"] != now["squareone"]:
         lines.append(f"The baseline is carried over from squareone {escape(best['squareone'])}.")

@@ -150,7 +150,7 @@ def examine(command: list[str], terms: Terms, race: bool) -> tuple[Report, Timin
     if not (race and report.passed):
         return report, None
     try:
-        size, laps = time_jobs({YOURS: job}, {OURS: None}, None, RACE_SECONDS)
+        size, laps, _ = time_jobs({YOURS: job}, {OURS: None}, None, RACE_SECONDS)
     except Fault as fault:
         return Report(fault.kind, f"in the race on {job.name}, {fault}"), None
     return report, timing_of(job.describe(size), laps, size)

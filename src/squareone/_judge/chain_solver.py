@@ -93,7 +93,7 @@ class ChainSolver(Job):
         texts, right = zip(*map(timed_chain, range(size or 1)), strict=True)
         if not (path := self.folder / f"{size}.txt").exists():
             path.write_bytes(b"".join([*texts, b"0 0\n"]))
-        output, seconds = self.program.run(stdin=path, extra_seconds=self.terms.patience(size))
+        output, seconds = self.program.run(stdin=path, timed=size > 0)
         judge(read_lines(output, len(right), NUMBER, "a number"), right, self.terms.tolerance)
         return seconds
 

@@ -6,10 +6,10 @@ import os
 import platform
 import re
 import subprocess
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,9 @@ FORMAT = 1
 Record = dict[str, Any]
 CONDITIONS = "kind", "job", "cpu", "vector_path"  # a ratio means the same only where these do
 NUMBERS = "ratio", "low", "high", "size"
+# A neighbour slows two programs by different amounts, so the ratio of their medians moves by a
+# third from day to day, and that of their least times by about 1%. Records before 1.3 lack these.
+LEAST = "least_ratio", "our_least_seconds"
 
 
 def cpu_name() -> str:
@@ -90,7 +93,8 @@ def _read_record(place: str, line: str) -> Record:
     if version != FORMAT or not (
         all(isinstance(record.get(key), str) for key in (*CONDITIONS, "squareone", "time"))
         and all(
-            type(record.get(key)) in (int, float) and 0 < record[key] < math.inf for key in NUMBERS
+            type(record.get(key)) in (int, float) and 0 < record[key] < math.inf
+            for key in NUMBERS + LEAST * any(key in record for key in LEAST)
         )
     ):
         raise InputError(
@@ -100,31 +104,50 @@ def _read_record(place: str, line: str) -> Record:
     return record
 
 
-def comparable(history: Sequence[Record], now: Record) -> list[Record]:
-    """The records of this job and machine. Where this release of squareone is faster than a
-    record's, by the best time of each, that record's ratios are raised by as much.
+def figure(record: Record) -> str:
+    """The key by which another timing is compared with this one."""
+    return "least_ratio" if "least_ratio" in record else "ratio"
 
-    They are never lowered, as a busy machine would then pass for a slower release.
-    """
+
+def comparable(history: Sequence[Record], now: Record) -> list[Record]:
+    """The records of this job and machine. Where this release of squareone has another speed than
+    a record's, by the best time of each, that record's ratios are changed by as much."""
     records = [each for each in history if all(each[key] == now[key] for key in CONDITIONS)]
-    paces: dict[str, float] = defaultdict(lambda: math.inf)
-    for each in (*records, now):
-        if isinstance(seconds := each.get("our_seconds"), float) and seconds > 0:
-            paces[each["squareone"]] = min(paces[each["squareone"]], seconds / each["size"])
+
+    @cache
+    def pace(release: str, key: str) -> float:
+        timed = (each for each in (*records, now) if isinstance(each.get(key), float))
+        paces = (each[key] / each["size"] for each in timed if each["squareone"] == release)
+        return min(filter(None, paces), default=math.inf)
 
     def carried(record: Record) -> Record:
-        if not 1 < (gain := paces[record["squareone"]] / paces[now["squareone"]]) < math.inf:
-            return record
-        return record | {key: record[key] * gain for key in ("ratio", "low", "high")}
+        # By medians alone, a busy machine would pass for a slower release.
+        key, least = ("our_seconds", 1) if figure(record) == "ratio" else ("our_least_seconds", 0)
+        gain = pace(record["squareone"], key) / pace(now["squareone"], key)
+        scaled = {figure(record), "ratio", "low", "high"} if least < gain < math.inf else ()
+        return record | {name: record[name] * gain for name in scaled}
 
     return [*map(carried, records)]
 
 
 def baseline(history: Sequence[Record], now: Record) -> Record | None:
     """The fastest so far, so that neither a regression nor a run of small ones can take its place.
-    It goes by the slow end of each interval, so that a lucky timing cannot either."""
+    Older records count only where there is no other, by the slow end of their intervals."""
     accepted = [record for record in comparable(history, now) if not record.get("regression")]
-    return min(accepted, key=lambda record: record["high"], default=None)
+    return min(
+        accepted, key=lambda each: (each.get("least_ratio", math.inf), each["high"]), default=None
+    )
+
+
+def why_no_baseline(path: Path, history: Sequence[Record], now: Record) -> str:
+    if not history:
+        return f"{file_name(path)} {'is empty' if path.exists() else 'does not exist'}"
+    nearest = max(history, key=lambda each: sum(each[key] == now[key] for key in CONDITIONS))
+    for key in CONDITIONS:
+        if nearest[key] != now[key]:
+            ours, its = (format_value(each[key]) for each in (now, nearest))
+            return f"the {key.replace('_', ' ')} is {ours} here, but {its} in {file_name(path)}"
+    return f"each record of this job in {file_name(path)} is a regression"
 
 
 def append(path: Path, record: Record) -> None:

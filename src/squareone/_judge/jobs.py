@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import sys
 import tempfile
 import time
 from abc import ABC, abstractmethod
@@ -14,13 +15,14 @@ from typing import Any, NamedTuple
 from .._inputs.numbers import check_positive
 from .._support.format import bad_value
 from .report import Fault, Report
-from .timing import OURS, YOURS, Laps, Timer, race, timer_for
+from .timing import OURS, YOURS, Laps, race, timer_for
 
 TOLERANCE = 1e-9
-SECONDS_A_RUN = 0.12  # and at least as long as it takes to start
+SECONDS_A_RUN = 0.03  # short, so that some runs meet no noise; but at least the time to start
 STEADY = 1.05  # the most by which a unit may take longer than it does in a larger run
 WARM_UP = 8  # the first part of a run, 1 in so many, is left out with the start-up
-PATIENCE = 30  # times the usual timeout
+# Where a program's wait for a core is left out, so is that of the fast twin.
+OUR_CLOCK = time.thread_time if sys.platform == "linux" else time.perf_counter
 
 
 class Terms(NamedTuple):
@@ -37,10 +39,6 @@ class Terms(NamedTuple):
     stream: bool = False
     strict: bool = False
     trailing_spaces: bool = False
-
-    def patience(self, size: int) -> float:
-        """The seconds that a timed run may take beyond the timeout."""
-        return PATIENCE * self.timeout if size else 0
 
 
 def check_tolerance(name: str, value: object) -> float:
@@ -111,8 +109,9 @@ def steady_sizes(job: Job, usual: int | None, longest: float) -> dict[int, float
         paces[size] = net / size
     for size, pace in [*paces.items()][:-1]:
         best = min(paces.values())
-        # Noise only adds time, so a short run that seems slow is given two more chances.
-        again = ((job.run(size) - start_up) / size for _ in range(2 * (pace * size < longest / 3)))
+        # Noise only adds time, so a short run that seems slow is given more chances.
+        chances = min(int(longest / (pace * size + start_up) / 1.5), 30)
+        again = ((job.run(size) - start_up) / size for _ in range(chances))
         is_long_enough = best * size > max(SECONDS_A_RUN / 2, 10 * start_up)  # whose time varies
         if is_long_enough and any(each <= STEADY * best for each in chain([pace], again)):
             break
@@ -129,25 +128,30 @@ def blaming(who: str) -> Iterator[None]:
         raise
 
 
-def net_timer(who: str, job: Job, size: int) -> Timer:
+class ProgramTimer:
     """Times a unit of size, less a short run. Each lap times that again, as it varies with load."""
-    short, short_runs = size // WARM_UP * (not job.is_fixed), []
 
-    @blaming(who)
-    def timer() -> float:
-        short_runs.append(0 if job.is_fixed else job.run(short))
-        seconds = job.run(size)
-        return max(seconds - statistics.median(short_runs[-3:]), seconds / 100) / (size - short)
+    def __init__(self, who: str, job: Job, size: int) -> None:
+        self.who, self.job, self.size = who, job, size
+        self.short = size // WARM_UP * (not job.is_fixed)
+        self.runs: list[float] = []
+        self.short_runs: list[float] = []
 
-    return timer
+    def __call__(self) -> float:
+        with blaming(self.who):
+            self.short_runs.append(0 if self.job.is_fixed else self.job.run(self.short))
+            self.runs.append(self.job.run(self.size))
+        return self.net(self.runs[-1], statistics.median(self.short_runs[-3:]))
+
+    def net(self, seconds: float, short_seconds: float) -> float:
+        return max(seconds - short_seconds, seconds / 100) / (self.size - self.short)
 
 
 def time_jobs(
     jobs: Mapping[str, Job], limits: Mapping[str, float | None], usual: int | None, seconds: float
-) -> tuple[int, Laps]:
-    """The size of the job that is `YOURS`, and each contender's seconds for a unit of it.
-
-    A `Fault` has a note of whose it is.
+) -> tuple[int, Laps, dict[str, float]]:
+    """The size of the job that is `YOURS`, each contender's seconds for a unit of it in each lap,
+    and the least for `YOURS` and `OURS`. A `Fault` has a note of whose it is.
     """
     began, steady = time.monotonic(), {}
     with tempfile.TemporaryDirectory() as folder:
@@ -158,9 +162,19 @@ def time_jobs(
                 steady[who] = steady_sizes(job, usual, seconds / 16)
         # All get the same size, unless one is far slower.
         wanted = max(*map(min, steady.values()), usual or 1)
-        sizes = {who: min(wanted, max(each)) for who, each in steady.items()}
-        timers = {who: net_timer(who, job, sizes[who]) for who, job in jobs.items()}
+        timers = {who: ProgramTimer(who, jobs[who], min(wanted, max(steady[who]))) for who in jobs}
         call, units = jobs[YOURS].ours()
         call()
-        timers[OURS], _ = timer_for(call, min(*steady[YOURS].values(), 0.3), units)
-        return sizes[YOURS], race(timers, limits, seconds - (time.monotonic() - began))
+        # Ours is timed a call at a time, so that its least is found even on a noisy day.
+        timer, once = timer_for(call, 1e-9, OUR_CLOCK)
+        calls = math.ceil(min(*steady[YOURS].values(), 0.3) / 2 / once)
+        our_runs: list[float] = []
+
+        def ours() -> float:
+            our_runs.extend(timer() / units for _ in range(calls))
+            return statistics.mean(our_runs[-calls:])
+
+        laps = race({**timers, OURS: ours}, limits, seconds - (time.monotonic() - began))
+    yours = timers[YOURS]
+    least = {YOURS: yours.net(min(yours.runs), min(yours.short_runs)), OURS: min(our_runs)}
+    return yours.size, laps, least

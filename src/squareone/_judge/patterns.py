@@ -25,9 +25,9 @@ class Pattern(Job):
             return text.rstrip("\n").split("\n")
         return [line.rstrip(" ") for line in text.rstrip(" \n").split("\n")]
 
-    def attempt(self, n: int, extra_seconds: float = 0) -> float:
+    def attempt(self, n: int, timed: bool = False) -> float:
         """The seconds that it took. Raises a `Fault` for the first line that is wrong."""
-        output, seconds = self.program.run([n], extra_seconds=extra_seconds)
+        output, seconds = self.program.run([n], timed=timed)
         right = self.lines(self.draw(n))
         for number, (expected, got) in enumerate(zip_longest(right, self.lines(output)), 1):
             if expected != got:
@@ -51,7 +51,7 @@ class Pattern(Job):
         return Report("pass", f"{len(sizes)} sizes from 1 to {LARGEST:,} printed right")
 
     def run(self, size: int) -> float:
-        return self.attempt(LARGEST if size else 1, self.terms.patience(size))
+        return self.attempt(LARGEST if size else 1, timed=size > 0)
 
     def ours(self) -> tuple[Callable[[], object], int]:
         return partial(self.draw, LARGEST), 1

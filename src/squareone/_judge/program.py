@@ -18,12 +18,13 @@ from .._support.errors import format_value
 from .._support.limits import WAKE_SECONDS
 from .commands import cannot_start, first_line_fault
 from .report import CannotRunError, Fault
-from .system import describe_status
+from .system import describe_status, seconds_unqueued
 
 MAX_OUTPUT = 16 * 2**20  # eight times the largest right answer
 MARK = "SQUAREONE_CHECK_RUN"  # in the environment, to find children wherever they have gone
 # On Windows, only a wait that ends lets Ctrl-C in. Elsewhere such a wait polls, and spoils timings.
 WAIT_SECONDS = WAKE_SECONDS if sys.platform == "win32" else None
+PATIENCE = 31  # times the usual timeout, for a timed run
 GRACE_SECONDS = 0.1  # for a child of the program to finish its output
 FIRST_PIECES = 1, 3, 100  # bytes of a pipe that come alone, so that a read returns short
 
@@ -45,8 +46,13 @@ class Program(NamedTuple):
         *,
         piped: bool = False,
         extra_seconds: float = 0,
+        timed: bool = False,
     ) -> Output:
-        """Raises `Fault` if it misbehaves. Its input is a file, unless that is to be `piped`."""
+        """Raises `Fault` if it misbehaves. Its input is a file, unless that is to be `piped`.
+
+        A `timed` run may take far longer, and its seconds leave out its wait for a free core.
+        """
+        timeout = self.timeout * (PATIENCE if timed else 1) + extra_seconds
         with ExitStack() as stack:
             source: int | IO[bytes] = subprocess.PIPE if piped else subprocess.DEVNULL
             if isinstance(stdin, Path):
@@ -59,7 +65,7 @@ class Program(NamedTuple):
             try:
                 if piped:
                     start(feed, run.process.stdin, str(stdin).encode())
-                seconds = run.wait(self.timeout + extra_seconds, self.memory)
+                seconds = run.wait(timeout, self.memory, timed)
             finally:
                 run.end()
         if run.fault:
@@ -100,16 +106,17 @@ class Run:
         except OSError as error:
             raise CannotRunError(cannot_start(words[0], error)) from None
 
-    def wait(self, timeout: float, memory: int | None) -> float:
+    def wait(self, timeout: float, memory: int | None, timed: bool) -> float:
         readers = [
             start(self.read, self.process.stdout, self.output),
             start(self.read, self.process.stderr, self.errors),
         ]
         start(self.watch, timeout, memory)
+        unqueued = seconds_unqueued(self.process, self.started) if timed else None
         while self.process.poll() is None:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(WAIT_SECONDS)
-        seconds = time.perf_counter() - self.started
+        seconds = unqueued or time.perf_counter() - self.started
         self.over.set()
         for reader in readers:
             reader.join(GRACE_SECONDS)

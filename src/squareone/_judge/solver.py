@@ -32,6 +32,16 @@ LIBERTIES: dict[str, Callable[[str], str]] = {
 }
 
 
+def timed_input(size: int) -> bytes:
+    """No two boards are alike, and every run has the same ones."""
+    numbers = np.empty((size, 999, 9), np.uint8)
+    numbers[:] = np.frombuffer(b"0.990000 ", np.uint8)
+    numbers[:, :, 4:8] += np.random.default_rng(0).integers(0, 10, (size, 999, 4), np.uint8)
+    numbers[:, -1, -1] = ord("\n")
+    boards = (b"1000\n" + board.tobytes() for board in numbers)
+    return b"".join([*boards, b"2\n0.5\n" * (size == 0), b"0\n"])
+
+
 class Solver(Job):
     name, largest = "boards of 1,000 squares", 4096
 
@@ -100,20 +110,14 @@ class Solver(Job):
         judge(cases, solve(text), self.program.run(stdin=text).text, lenient_ties=True)
 
     def file(self, size: int) -> Path:
-        """No two boards are alike, and every run has the same ones."""
         if not (path := self.folder / f"{size}.txt").exists():
-            numbers = np.empty((size, 999, 9), np.uint8)
-            numbers[:] = np.frombuffer(b"0.990000 ", np.uint8)
-            numbers[:, :, 4:8] += np.random.default_rng(0).integers(0, 10, (size, 999, 4), np.uint8)
-            numbers[:, -1, -1] = ord("\n")
-            boards = (b"1000\n" + board.tobytes() for board in numbers)
-            path.write_bytes(b"".join([*boards, b"2\n0.5\n" * (size == 0), b"0\n"]))
+            path.write_bytes(timed_input(size))
         return path
 
     def run(self, size: int) -> float:
         path = self.file(size)
         right = self.right[size] = self.right.get(size) or solve(path)
-        output, seconds = self.program.run(stdin=path, extra_seconds=self.terms.patience(size))
+        output, seconds = self.program.run(stdin=path, timed=size > 0)
         if output.split("\n") != [*map(str, right), ""]:
             cases = [tuple(line.split()) for line in path.read_text().splitlines()[1::2]]
             judge(cases, right, output, lenient_ties=True)

@@ -1,11 +1,13 @@
 """What differs between operating systems: quoting, how a program ended, and locks on files."""
 
+import os
 import shlex
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal
 
@@ -51,6 +53,23 @@ def describe_status(status: int) -> str:
     if status in CRASHES:
         return f"exception 0x{status:X} ({CRASHES[status]})"
     return f"exit status 0x{status:X}" if status >= 2**31 else f"exit status {status}"
+
+
+def seconds_unqueued(process: subprocess.Popen[bytes], started: float) -> float | None:
+    """Waits for its end, and gives its seconds less those in which it queued for a core. Only Linux
+    tells, and only of the first thread, so the result is at least the CPU time if that fits."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError):
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # which keeps its /proc
+            seconds = time.perf_counter() - started
+            queued = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[1]) / 1e9
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            process.wait()
+            working = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            return max(seconds - queued, min(seconds, working))
+    return None
 
 
 @contextmanager

@@ -1,17 +1,17 @@
-"""The one engine behind every timing: contenders take turns, so that noise falls on all alike."""
+"""Times someone's code. Contenders take turns, so that noise falls on all alike."""
 
+import itertools
 import math
 import statistics
 import time
 import timeit
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 Timer = Callable[[], float]  # does some work, and returns the seconds for each unit of it
 Laps = Mapping[str, Sequence[float]]
 
 YOURS, OURS = "yours", "squareone"  # the contender on trial, and the fast twin
-SECONDS_A_SAMPLE = 0.001  # the least that is worth reading a clock for
 FEWEST_LAPS, USUAL_LAPS = 3, 12
 PRECISE, ROUGH = 1.04, 1.15  # an interval's ends, to each other; after half the time, rough will do
 
@@ -37,29 +37,13 @@ class Timing(NamedTuple):
 
 
 def timer_for(
-    call: Callable[[], object], seconds: float = SECONDS_A_SAMPLE, units: float = 1
+    call: Callable[[], object], seconds: float, clock: Timer = time.perf_counter
 ) -> tuple[Timer, float]:
     """Repeats a call for about so long. Also returns how long that will really be."""
-    clock = timeit.Timer(call)
-    once = max(clock.timeit(1), 1e-9)
+    timer = timeit.Timer(call, timer=clock)
+    once = max(timer.timeit(1), 1e-9)
     calls = math.ceil(seconds / once)
-    return lambda: clock.timeit(calls) / calls / units, calls * once
-
-
-def take_turns(
-    timers: Mapping[str, Timer], most: Mapping[str, int] | None = None
-) -> Iterator[Laps]:
-    """The times so far, after each lap. Every other lap is in reverse, which cancels a drift.
-
-    A contender drops out once it has had its `most` laps.
-    """
-    laps: dict[str, list[float]] = {who: [] for who in timers}
-    order = [*timers]
-    while order := [who for who in order if not most or len(laps[who]) < most[who]]:
-        for who in order:
-            laps[who].append(timers[who]())
-        yield laps
-        order.reverse()
+    return lambda: timer.timeit(calls) / calls, calls * once
 
 
 def ratio_of(times: Sequence[float], others: Sequence[float]) -> Ratio:
@@ -74,9 +58,14 @@ def ratio_of(times: Sequence[float], others: Sequence[float]) -> Ratio:
 
 def race(timers: Mapping[str, Timer], limits: Mapping[str, float | None], seconds: float) -> Laps:
     """Goes on until the ratio of `YOURS` to each other contender is precise, or is clear of the
-    limit on it, or for so many seconds. Near a limit, precision is not enough."""
-    began = time.monotonic()
-    for count, laps in enumerate(take_turns(timers), 1):
+    limit on it, or for so many seconds. Near a limit, precision is not enough. With no `limits`,
+    it takes all the time. Every other lap is in reverse, which cancels a drift."""
+    began, order = time.monotonic(), [*timers]
+    laps: dict[str, list[float]] = {who: [] for who in timers}
+    for count in itertools.count(1):
+        for who in order:
+            laps[who].append(timers[who]())
+        order.reverse()
         spent = time.monotonic() - began
         if count >= FEWEST_LAPS and spent * (1 + 1 / count) > seconds:
             break
@@ -86,7 +75,7 @@ def race(timers: Mapping[str, Timer], limits: Mapping[str, float | None], second
         is_clear = not any(
             limit and ratio.low / 1.05 < limit < ratio.high * 1.05 for ratio, limit in ratios
         )
-        if count >= USUAL_LAPS and is_clear and is_precise:
+        if limits and count >= USUAL_LAPS and is_clear and is_precise:
             break
     return laps
 

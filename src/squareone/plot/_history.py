@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from .._judge.history import Record, baseline
+from .._judge.history import Record, baseline, figure
 from .._support.errors import escape
 from . import _canvas as canvas
 from ._canvas import BLUE, GREY, RED
@@ -16,25 +16,26 @@ def speed_history(records: Sequence[Record], most: float | None, ax: Axes) -> Ax
     subject = escape(f"On {last['job']}; {last['cpu']}, {last['vector_path']}")
     up = "time over squareone's (lower is faster)"
     canvas.titled_axes(ax, "The program's time, record by record", subject, "commit or day", up)
-    ax.plot([record["ratio"] for record in records], color=GREY, linewidth=0.8)
+    ratios = [record[figure(record)] for record in records]
+    ax.plot(ratios, color=GREY, linewidth=0.8)
     for regressed, label, colour, marker in [
         (False, "accepted", BLUE, "o"),
         (True, "regression", RED, "X"),
     ]:
-        chosen = {i: r for i, r in enumerate(records) if bool(r.get("regression")) == regressed}
-        if chosen:
-            ratios = [record["ratio"] for record in chosen.values()]
-            sides = [[abs(r["ratio"] - r[end]) for r in chosen.values()] for end in ("low", "high")]
-            ax.errorbar([*chosen], ratios, sides, fmt=marker, color=colour, capsize=3, label=label)
+        if chosen := [
+            i for i, each in enumerate(records) if bool(each.get("regression")) == regressed
+        ]:
+            ax.plot(chosen, [ratios[i] for i in chosen], marker, color=colour, label=label)
     if best := baseline(records, last):
-        ax.axhline(best["ratio"], color=BLUE, linestyle=":", linewidth=1, label="baseline")
+        ratio = best[figure(best)]
+        ax.axhline(ratio, color=BLUE, linestyle=":", linewidth=1, label="baseline")
         if most:
-            ax.axhline(most * best["high"], color=RED, linestyle="--", linewidth=1, label="limit")
+            ax.axhline(most * ratio, color=RED, linestyle="--", linewidth=1, label="limit")
     ticks = canvas.thinned(len(records), 12)
     names = [str(records[i].get("commit") or "")[:7] or records[i]["time"][:10] for i in ticks]
     ax.set_xticks(ticks, [*map(escape, names)], rotation=30, ha="right", parse_math=False)
     ax.set_xlim(-0.5, len(records) - 0.5)
-    low, high = (pick(record["ratio"] for record in records) for pick in (min, max))
+    low, high = min(ratios), max(ratios)
     if high > 10 * low:
         ax.set_yscale("log")
         ax.yaxis.set_major_formatter(lambda ratio, _: f"{ratio:g}")

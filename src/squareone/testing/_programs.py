@@ -119,7 +119,9 @@ class FunctionPlayer(Player):
         game, trials, seed, _ = request
         return f"{self.function.name}({self.kind.spell(game)}, {trials}, {seed})"
 
-    def play(self, request: Request, extra_seconds: float = 0) -> tuple[Counts, float]:
+    def play(
+        self, request: Request, extra_seconds: float = 0, timed: bool = False
+    ) -> tuple[Counts, float]:
         started = time.perf_counter()
         got = self.function(request.game, request.trials, request.seed)
         seconds, names = time.perf_counter() - started, self.kind.counts

@@ -50,7 +50,7 @@ class Simulator(Job):
     def run(self, size: int) -> float:
         seed = self.terms.seed % 2**30 + next(self.runs)
         request = self.player.pinned(Request(self.game, max(size, 1), seed))
-        counts, seconds = self.player.play(request, self.terms.patience(size))
+        counts, seconds = self.player.play(request, timed=size > 0)
         odds_of(self.game).judge(counts, request.trials, SHARE / 10**4)
         return seconds
 

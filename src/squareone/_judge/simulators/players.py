@@ -77,8 +77,10 @@ class Player(ABC):
         return request._replace(**{n: self.fixed[n] for n in Request._fields if n in self.fixed})
 
     @abstractmethod
-    def play(self, request: Request, extra_seconds: float = 0) -> tuple[Counts, float]:
-        """What it counted, and the seconds that it took. It may pass its timeout by so much."""
+    def play(
+        self, request: Request, extra_seconds: float = 0, timed: bool = False
+    ) -> tuple[Counts, float]:
+        """What it counted, and the seconds that it took. The options are `Program.run`'s."""
 
     @abstractmethod
     def describe(self, request: Request) -> str:
@@ -154,9 +156,11 @@ class CommandPlayer(Player):
     def describe(self, request: Request) -> str:
         return join_command(self.command(request))
 
-    def play(self, request: Request, extra_seconds: float = 0) -> tuple[Counts, float]:
+    def play(
+        self, request: Request, extra_seconds: float = 0, timed: bool = False
+    ) -> tuple[Counts, float]:
         program = self.program._replace(command=self.command(request))
-        output, seconds = program.run(extra_seconds=extra_seconds)
+        output, seconds = program.run(extra_seconds=extra_seconds, timed=timed)
         if not (counts := self.checked(self.read(output), request.trials)):
             printed = repr(format_value(output.strip())) if output.strip() else "nothing"
             forms = f"'N wins of {request.trials}', " * ("wins" in self.kind.counts)
