@@ -16,7 +16,8 @@ BENCH := $(VENV)/with-bench $(VENV)/built
 
 .PHONY: run test test-compilers test-quick lint lint-workflow docs dist cross-compile test-wine \
         test-wheel test-cases test-checked test-avx512 test-long coverage mutate gallery \
-        fuzz cross vectors bench bench-scaling bench-smallest bench-gate clean
+        fuzz cross vectors bench bench-scaling bench-smallest bench-check bench-release \
+        bench-history bench-gate clean
 .NOTPARALLEL:
 
 run: $(VENV)/built
@@ -146,11 +147,24 @@ bench-scaling: $(BENCH)
 
 # Each benchmark once, untimed, at its smallest point.
 bench-smallest: $(BENCH)
-	$(PYTEST) -q $(BENCH_TESTS) -m '' --smallest --benchmark-disable
+	$(BIN)/pytest -q $(BENCH_TESTS) -m '' --smallest --benchmark-disable
 
-# How often `squareone bench --max-slowdown 1.2` is right, in about half an hour.
+# Fails if this tree is slower than the revision BASE, by default the last release.
+bench-check: $(BENCH)
+	$(BIN)/python -m bench.gate --base '$(BASE)' --jobs "$(JOBS)"
+
+# Adds this release's figures to bench/releases.json, for you to commit.
+bench-release: $(BENCH)
+	$(BIN)/python -m bench.gate --record
+
+bench-history: $(BENCH)
+	$(BIN)/python -m bench.releases build/history.png
+
+# How often our gate is right, and that of `squareone bench`.
+TRIALS ?= 10
 bench-gate: $(BENCH)
-	$(BIN)/python -m bench.gate
+	$(BIN)/python -m bench.trials ours $(TRIALS)
+	$(BIN)/python -m bench.trials users $(TRIALS)
 
 clean:
 	rm -rf $(VENV) build dist fast/*.so fast/*/*.so src/*.egg-info

@@ -3,7 +3,7 @@
 The gate also runs the jobs on older revisions, so this imports nothing of squareone.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -34,7 +34,8 @@ class Job(NamedTuple):
     """`target` is the least time of the peer over ours, at every point, with AVX-512.
 
     `others` names the contenders besides FAST and PEER. Where `halved`, AVX2 should reach half the
-    target. `near_limit` is another way to meet it: within so many times the LIMIT.
+    target. `near_limit` is another way to meet it: within so many times the LIMIT. `slow` has the
+    labels of the points that the gate leaves out unless it is asked for them.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Job(NamedTuple):
     others: Sequence[str] = ()
     halved: bool = False
     near_limit: float | None = None
+    slow: Collection[str] = ()
 
 
 @lru_cache(maxsize=1)  # a point's rows follow one another, and some inputs are large
@@ -65,6 +67,7 @@ def race(*jobs):
     """The test of these jobs. A row's `ratio` is its least time for a unit, over that of FAST."""
     grid = {(job.name, point.label): (job, point) for job in jobs for point in job.points}
     assert len(grid) == sum(len(job.points) for job in jobs), "two points have the same label"
+    assert all((job.name, label) in grid for job in jobs for label in job.slow), "no such point"
     rows, ours = [], {}
     for job, point in grid.values():
         is_smallest = point is min(job.points, key=lambda each: each.size)

@@ -201,9 +201,11 @@ def solving(name, peer, target, makers, *peers):
         Point(label, lambda make=make: solved(*make(), peers=peers), states)
         for label, (states, make) in makers.items()
     ]
-    return Job(name, peer, target, points, peers[1:])
+    return Job(name, peer, target, points, peers[1:], slow=SLOW.intersection(makers))
 
 
+SLOW = {"300 by 300", "200,000 states, 4 random moves", "a cube of side 45"}
+SLOW |= {f"{n} states, ending {p} a step" for n in ("2,000", "3,000") for p in ("0.01", "1e-06")}
 # By its label, a chain's states and what makes the arguments of `solved`.
 LARGE = {
     "brp-64-5.csv": 4804,
@@ -299,6 +301,7 @@ test_speed = race(
         "QuantEcon's gth_solve",
         1,
         [Point(label, partial(stationary, make), n) for label, (n, make) in RECURRENT.items()],
+        slow=["2,000 states", "1,000 genes, mutating at 0.01"],
     ),
     Job(
         "after n steps",
@@ -315,6 +318,7 @@ test_speed = race(
                 ("20,000 states, 4 random moves", 20_000, lambda: closed(tangle(20_000, 4)), 100),
             ]
         ],
+        slow=["1,000 states, dense, 1,000,000 steps", "a grid of 300 by 300, 1,000 steps"],
     ),
     Job(
         "a small ladder's mean",
