@@ -7,7 +7,7 @@ search narrows in place.
 cimport cython
 from libc.string cimport memchr, memcpy
 
-from ..linear.components cimport ANYWHERE, add_up, place_of
+from ..linear.components cimport ANYWHERE, add_up, place_of, root_of
 from ..support.decimals cimport read_numbers
 from ..support.extended cimport extended
 from ..support.simd cimport reached
@@ -148,13 +148,6 @@ cdef class Process(Arena):
             while not (allowed[action] and choosing.leads_on(state, action)):
                 action += 1
             choice[state] = action
-
-
-cdef inline int root_of(int *parent, int state) noexcept:
-    while parent[state] != state:
-        parent[state] = parent[parent[state]]
-        state = parent[state]
-    return state
 
 
 @cython.internal

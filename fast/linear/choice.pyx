@@ -11,21 +11,25 @@ from libc.string cimport memcpy
 from ..support.arena cimport Arena
 from ..support.extended cimport Extended, ratio
 from ..support.simd cimport reached
+from .aggregation cimport Aggregation, aggregation_time
 from .elimination cimport Elimination
 from .iteration cimport Iteration, step_time
 from .numeric cimport multifrontal
 from .symbolic cimport Plan
 from .system cimport Goal, slack_of
 
-from ..._support.errors import LimitError
+from ..._support.errors import LimitError, refusal
 from .excursions import Excursions
 
 # The methods of a core. "auto" changes their order if elimination is likely to be the quickest.
 WAYS = {
-    "auto": ("iteration", "excursions", "doubles", "extended"),
+    "auto": ("iteration", "excursions", "aggregation", "doubles", "extended"),
     "elimination": ("floats", "doubles", "extended"),
     "sparse": (),  # no core is left
-    **{name: (name, "extended") for name in ("iteration", "excursions", "floats", "doubles")},
+    **{
+        name: (name, "extended")
+        for name in ("iteration", "excursions", "aggregation", "floats", "doubles")
+    },
     "extended": ("extended",),
 }
 
@@ -35,26 +39,6 @@ cdef enum:
     SMALL = 40  # states, for which extended numbers take less time than refinement
 
 
-cdef (int, int) breadth_first(System system, bint past_hubs=False):
-    """The number of levels from one state, and the size of the largest. Elimination leaves hubs
-    for last, so their moves are not followed, unless most states need them."""
-    cdef Arena scratch = Arena()
-    cdef int *queue = scratch.ints(system.size + 1)
-    cdef char *seen = scratch.flags(system.size + 1)
-    cdef int state, to, start = 0, end = 1, count = 1, depth = 0, width = 1
-    cdef double hub = INFINITY if past_hubs else 64 + 10.0 * system.moves / system.size
-    while queue[0] + 1 < system.size and system.end[queue[0]] - system.begin[queue[0]] > hub:
-        queue[0] += 1
-    seen[queue[0]] = seen[system.size] = True
-    while count < system.size and start < end:
-        for state in queue[start:end]:
-            if system.end[state] - system.begin[state] <= hub:
-                for to in system.to[system.begin[state]:system.end[state]]:  # with no branch
-                    queue[count], count, seen[to] = to, count + (not seen[to]), True
-        start, end, depth, width = end, count, depth + 1, max(width, count - end)
-    return (depth, width) if past_hubs or 2 * count > system.size else breadth_first(system, True)
-
-
 cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
     cdef Elimination elimination = None
     cdef bint is_forced = way not in ("auto", "elimination")
@@ -62,7 +46,7 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
     if system.size > SMALL or is_forced:
         system.survey()
         if system.cheap < 0.3 * system.size:
-            depth, width = breadth_first(system)
+            depth, width = system.breadth_first()
     # In a narrow band, each state that is eliminated makes the next one cheap.
     if way == "sparse" or not is_forced and width <= 6:
         elimination = reducer.read(system)
@@ -70,7 +54,7 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
         if system is None:
             return elimination
         system.survey()
-        depth, width = breadth_first(system)
+        depth, width = system.breadth_first()
     cdef Escalation core = Escalation()
     core.system, core.meter, core.depth, core.names, core.made = system, meter, depth, WAYS[way], {}
     # In nanoseconds, fitted to grids and to dense rooms. A level of a breadth-first search is about
@@ -78,13 +62,11 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
     cdef double eliminating = 25.0 * system.moves + min(
         700.0 * system.size + 1.5 * pow(width, 3), pow(system.size, 3) / 25
     )
-    core.patience = meter.most_work / 10  # a minute
+    core.patience = core.long_patience = meter.most_work / 20  # half a minute
     if not is_forced and system.size <= SMALL:
         core.names = WAYS["extended"]
     elif way == "auto":
-        core.names = in_order(system, depth, eliminating)
-        if core.names[0] != "floats":
-            core.patience = min(core.patience, eliminating / 2)
+        put_in_order(core, eliminating)
     core.is_inexact = len(core.names) > 1
     if elimination is None:
         return core
@@ -92,17 +74,25 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
     return elimination
 
 
-cdef tuple in_order(System system, int depth, double eliminating):
+cdef void put_in_order(Escalation core, double eliminating) except *:
     """The steps were counted on grids in 2 to 4 dimensions, and on random chains. Iteration must
-    promise to take half the time, as it takes that again for each question."""
-    cdef bint is_slow = seldom_ends(system)
-    if step_time(system) * (6 + 2 * pow(depth, 0.6)) * (8 if is_slow else 2) > eliminating:
+    promise to take half the time, as it takes that again for each question. A method that fails
+    should not take much longer than the next."""
+    cdef bint is_slow = seldom_ends(core.system)
+    cdef double iterating = step_time(core.system) * (6 + 2 * pow(core.depth, 0.6))
+    cdef double aggregating = aggregation_time(core.system)
+    core.long_patience = min(core.long_patience, max(eliminating, 10 * aggregating))
+    if iterating * (8 if is_slow else 2) > eliminating:
         reached(b"choice: elimination")
-        return (*WAYS["elimination"], "iteration", "excursions")
+        core.names = (*WAYS["elimination"], "aggregation", "iteration", "excursions")
+        return
+    core.names = WAYS["auto"]
+    core.patience = min(core.patience, eliminating / 2, max(aggregating / 3, 10 * iterating))
+    if aggregating > eliminating:
+        core.names = ("iteration", "excursions", "doubles", "extended", "aggregation")
     if is_slow:
         reached(b"choice: excursions")
-        return WAYS["auto"][1:]
-    return WAYS["auto"]
+        core.names = core.names[1:]
 
 
 cdef bint seldom_ends(System system) noexcept:
@@ -123,7 +113,7 @@ cdef class Escalation(Method):
     cdef tuple names
     cdef dict made
     cdef int depth
-    cdef double patience
+    cdef double patience, long_patience  # in nanoseconds, of iteration and of aggregation
 
     cdef Method method(self, str name):
         if name in self.made:
@@ -137,6 +127,8 @@ cdef class Escalation(Method):
             away = Iteration(self.system.without(home), self.depth, self.patience)
             method = Excursions(self.system, home, away)
             method.kept = 5.5 * self.system.moves
+        elif name == "aggregation":
+            method = Aggregation(self.system, self.meter, self.long_patience)
         else:
             method = multifrontal(self.plan(), self.system, self.depth, self.meter, name)
         if self.made.setdefault(name, method) is method:  # and not another thread's
@@ -153,6 +145,10 @@ cdef class Escalation(Method):
         cdef Plan plan = self.plan()
         return plan.fronts[plan.count].factors > HUGE and not seldom_ends(self.system)
 
+    cdef bint is_slower_than_aggregation(self) except -1:
+        """By a margin, as factors serve later questions too."""
+        return self.plan().work / 5 > 2 * aggregation_time(self.system) + 1e8
+
     cdef double solve(self, Extended *x, bint transposed, Goal goal) except -1:
         cdef Arena scratch = Arena()
         cdef size_t size = self.system.size, length = size * sizeof(Extended)
@@ -160,18 +156,25 @@ cdef class Escalation(Method):
         cdef Extended *attempt = x
         cdef double error, best = INFINITY
         cdef Method method
-        refusal = None
-        for name in self.names:
-            if refusal and name in WAYS["elimination"]:  # each takes more than the one before
+        too_much = None
+        names = [*self.names]
+        while names:
+            name = names.pop(0)
+            if too_much and name in WAYS["elimination"]:  # each takes more than the one before
                 continue
             try:
+                if name in WAYS["elimination"] and "aggregation" in names:
+                    if self.is_slower_than_aggregation():
+                        reached(b"choice: elimination is put off")
+                        names.append(name)
+                        continue
                 if name == "floats" and "doubles" in self.names and not self.is_worth_packing():
                     continue
                 method = self.method(name)  # first, as that takes the most memory
                 r = r or <Extended *>memcpy(scratch.numbers(size), x, length)
                 error = method.solve(attempt, transposed, goal)
-            except LimitError as too_much:
-                refusal = too_much
+            except LimitError as limit:
+                too_much = too_much or limit
                 continue
             if error < best and attempt != x:
                 reached(b"choice: a later method")
@@ -179,8 +182,13 @@ cdef class Escalation(Method):
             best = min(best, error)
             if best <= goal.enough or name == "extended":
                 break
+            if error == INFINITY and "excursions" in names:  # which would take longer still
+                names.remove("excursions")
             attempt = scratch.numbers(size) if attempt == x else attempt
             memcpy(attempt, r, length)
-        if refusal and best > goal.bearable:
-            raise refusal
+        if too_much and best > goal.bearable:
+            if "aggregation" not in self.names:
+                raise too_much
+            cause = f"iteration does not converge on {size:,} states that all lead to each other"
+            raise refusal(f"{cause}, and by elimination, {too_much._cause}", *too_much._ways_out)
         return best

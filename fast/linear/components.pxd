@@ -69,3 +69,11 @@ cdef inline void add_up(int *starts, int keys) noexcept:
 cdef inline int place_of(int *starts, int key) noexcept:
     starts[key + 1] += 1
     return starts[key + 1] - 1
+
+
+cdef inline int root_of(int *parent, int state) noexcept:
+    """In a union-find forest, whose paths it halves."""
+    while parent[state] != state:
+        parent[state] = parent[parent[state]]
+        state = parent[state]
+    return state

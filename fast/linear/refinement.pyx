@@ -61,7 +61,7 @@ cdef double refine(Refined method, Attempt now, Goal goal) except -1:
         request.reduction = goal.aim / 10
     for _ in range(method.most_rounds):
         if not now.improve(method, &request):
-            return 1
+            return INFINITY if request.patience < 0 else 1
         if not is_even:
             if witness is None and now.share_of(now.outflow) < 0.01:  # so every entry has its size
                 reached(b"refinement: a witness")

@@ -6,6 +6,9 @@
     elimination.pyx   eliminates the states that make no new moves, which leaves a core
     iteration.pyx     solves a well-connected core by BiCGSTAB
     excursions.pyx    lets it solve one that play seldom leaves
+    aggregation.pyx   solves one with slow and fast parts, on the coarser chains of level.pyx
+    anderson.pyx      makes that converge sooner
+    balance.pyx       proves a bound on its error
     ordering.pyx      an order in which to eliminate any other core
     symbolic.pyx      the dense fronts that this order gives
     numeric.pyx       eliminates in the fronts, in doubles or in extended numbers

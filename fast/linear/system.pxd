@@ -18,6 +18,8 @@ cdef class System(Arena):
     cdef void reserve(self, int size) except *
     cdef void survey(self) except *
     cdef System without(self, int home)
+    cdef System reversed(self)
+    cdef (int, int) breadth_first(self, bint past_hubs=*)
     cdef bint equals(self, System other) noexcept
     cdef void inflows(self, const Extended *x, Extended *out, bint transposed) noexcept nogil
 

@@ -1,9 +1,11 @@
 """The equations of one component, and the interface of every way to solve them."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.string cimport memcmp, memset
 
 from ..support.extended cimport accumulate, extended, plus, settled
+from .components cimport add_up, place_of
 
 
 @cython.no_gc
@@ -58,6 +60,45 @@ cdef class System(Arena):
         other.survey()
         return other
 
+    cdef System reversed(self):
+        """Each row lists the moves into its state, and `to` has their sources. The rows have no
+        gaps, and the leaks and rates are the same."""
+        cdef System other = System()
+        cdef int state, move, at, size = self.size
+        other.size, other.moves, other.begin = size, self.moves, other.ints(size + 2)
+        other.to, other.chance = other.ints(self.moves), other.numbers(self.moves)
+        other.end, other.leak, other.rate = other.begin + 1, self.leak, self.rate
+        for state in range(size):
+            for move in range(self.begin[state], self.end[state]):
+                if self.to[move] < size:
+                    other.begin[self.to[move] + 2] += 1
+        add_up(other.begin, size)
+        for state in range(size):
+            for move in range(self.begin[state], self.end[state]):
+                if self.to[move] < size:
+                    at = place_of(other.begin, self.to[move])
+                    other.to[at], other.chance[at] = state, self.chance[move]
+        return other
+
+    cdef (int, int) breadth_first(self, bint past_hubs=False):
+        """The number of levels from one state, and the size of the largest. Elimination leaves hubs
+        for last, so their moves are not followed, unless most states need them."""
+        cdef Arena scratch = Arena()
+        cdef int *queue = scratch.ints(self.size + 1)
+        cdef char *seen = scratch.flags(self.size + 1)
+        cdef int state, to, start = 0, end = 1, count = 1, depth = 0, width = 1
+        cdef double hub = INFINITY if past_hubs else 64 + 10.0 * self.moves / self.size
+        while queue[0] + 1 < self.size and self.end[queue[0]] - self.begin[queue[0]] > hub:
+            queue[0] += 1
+        seen[queue[0]] = seen[self.size] = True
+        while count < self.size and start < end:
+            for state in queue[start:end]:
+                if self.end[state] - self.begin[state] <= hub:
+                    for to in self.to[self.begin[state]:self.end[state]]:  # with no branch
+                        queue[count], count, seen[to] = to, count + (not seen[to]), True
+            start, end, depth, width = end, count, depth + 1, max(width, count - end)
+        return (depth, width) if past_hubs or 2 * count > self.size else self.breadth_first(True)
+
     cdef bint equals(self, System other) noexcept:
         cdef int state, count, here, there
         if self.size != other.size:
@@ -97,5 +138,5 @@ cdef class Method(Arena):
 
     cdef double solve(self, Extended *x, bint transposed, Goal goal) except -1:
         """Turns r into x, and returns a bound on the relative error of every entry. That is 1 or
-        more if it has failed."""
+        more if it has failed, and infinite if it ran out of time."""
         raise NotImplementedError

@@ -110,7 +110,7 @@ def test_every_method_against_the_reference(moves):
 
 @pytest.mark.slow
 @slow_examples
-@given(structured_moves(), st.sampled_from(["auto", "doubles", "iteration", "excursions"]))
+@given(structured_moves(), st.sampled_from(["auto", "doubles", *choice.WAYS["auto"][:3]]))
 def test_no_answer_is_further_off_than_its_bound(moves, way):
     chain = forced(sq.Chain(moves), way)
     model, rewards = chain._parts.fast, chain._parts.rewards["cost"].fast
