@@ -174,7 +174,8 @@ def time_jobs(
             our_runs.extend(timer() / units for _ in range(calls))
             return statistics.mean(our_runs[-calls:])
 
-        laps = race({**timers, OURS: ours}, limits, seconds - (time.monotonic() - began))
+        left = max(seconds - (time.monotonic() - began), seconds / 2)  # also on a busy machine
+        laps = race({**timers, OURS: ours}, limits, left)
     yours = timers[YOURS]
     least = {YOURS: yours.net(min(yours.runs), min(yours.short_runs)), OURS: min(our_runs)}
     return yours.size, laps, least
