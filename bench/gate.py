@@ -29,6 +29,7 @@ TO_FAIL, TO_CLEAR = 4, 2  # rounds over the limit, and rounds within it
 SECONDS_A_SAMPLE = 0.002
 FIRST_LAPS, LATER_LAPS, MOST_LAPS = 2, 5, 9
 LONG_SAMPLE = 0.05  # seconds. A sample has many turns in so long, and counts as one more lap.
+PATIENCE = 10  # seconds. A job for a new method may take an old revision hours.
 MODULES = [f"bench.{path.stem}" for path in sorted(Path(__file__).parent.glob("test_*.py"))]
 
 
@@ -99,9 +100,9 @@ def ask_both(tree, base, *request):
     answers, errors = [], []
     for worker in (tree, base):
         worker.send(*request)
-    for worker in (tree, base):
+    for worker, patience in ((tree, math.inf), (base, PATIENCE)):
         try:
-            answers.append(worker.receive())
+            answers.append(worker.receive(patience))
         except CannotRunError as error:
             error.worker = worker
             errors.append(error)

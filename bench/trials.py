@@ -40,8 +40,8 @@ def ours(folder, times):
     tree, base = (revisions.copy_of_tree(folder / name) for name in ("tree", "base"))
 
     class Slowed(Worker):
-        def receive(self):
-            answer = super().receive()
+        def receive(self, *patience):
+            answer = super().receive(*patience)
             is_sample = self.site == tree and self.request == "sample"
             return (answer[0] * SLOWDOWN, answer[1]) if is_sample else answer
 

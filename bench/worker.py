@@ -1,8 +1,10 @@
 """A process that runs our side of the jobs on one build of squareone, as the gate tells it to."""
 
 import json
+import math
 import os
 import resource
+import select
 import subprocess
 import sys
 import time
@@ -11,6 +13,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+import psutil
 import pytest
 
 from bench.race import FAST, checked
@@ -48,7 +51,15 @@ class Worker:
         with suppress(BrokenPipeError):
             self.process.stdin.write(f"{json.dumps(request)}\n".encode())
 
-    def receive(self):
+    def receive(self, patience=math.inf):
+        """Gives up once it has worked for so many more seconds."""
+        usage, limit = psutil.Process(self.process.pid), None
+        while not select.select([self.process.stdout], [], [], 1)[0]:
+            worked = sum(usage.cpu_times()[:2])
+            if worked > (limit := limit or worked + patience):
+                self.process.kill()
+                self.close()
+                raise CannotRunError(f"it takes over {patience:g} s longer than in this tree")
         if not (line := self.process.stdout.readline()):
             raise CannotRunError(f"it ended with status {self.close()}")
         outcome, answer = json.loads(line)

@@ -19,7 +19,7 @@ def compare(rounds):
         def send(self, *request):
             pass
 
-        def receive(self):
+        def receive(self, patience):
             return self.seconds, 1
 
         close = send
@@ -56,15 +56,21 @@ def build(folder, code):
 
 
 def test_faults_in_real_builds(tmp_path, monkeypatch):
-    """The tree sleeps at one size and is wrong at another. The base dies at a third."""
+    """The tree sleeps at one size and is wrong at another. The base dies at a third, and spins at
+    the last."""
     monkeypatch.setattr(gate, "MODULES", [PLACE.module, "bench.missing"])
     tree = "coprime_table = lambda n: time.sleep(0.02 * (n == 300)) or right(n + (n == 1000))"
-    base = "coprime_table = lambda n: os._exit(3) if n == 100 else right(n)"
+    base = "def coprime_table(n):\n while n == 2000: pass\n"
+    base += " return right(n) if n > 100 else os._exit(3)"
+    monkeypatch.setattr(gate, "PATIENCE", 6)
     found = gate.compare(build(tmp_path / "tree", tree), build(tmp_path / "base", base))
     assert [place.label for place in found.slower()] == ["n = 300"]
-    assert found.not_compared == {PLACE: "it ended with status 3"}
+    assert found.not_compared == {
+        PLACE: "it ended with status 3",
+        PLACE._replace(label="n = 2,000"): "it takes over 6 s longer than in this tree",
+    }
     assert [place.label for place in found.broken] == ["every point", "n = 1,000"]
-    assert [*gate.describe(found)][-1].startswith("FAIL: 2 points compared, of which 1 take over")
+    assert [*gate.describe(found)][-1].startswith("FAIL: 1 points compared, of which 1 take over")
 
 
 def test_releases_join_up_by_their_ratios():
