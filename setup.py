@@ -18,6 +18,7 @@ CHECKED = os.environ.get("SQUAREONE_CHECKED") == "1"
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 OPTIMIZE = ["-O1", "-g1", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
 OVERRIDES = shlex.split(os.environ.get("CFLAGS", ""))  # the last flag wins, so these go last
+FLAGS = {"extra_compile_args": OPTIMIZE + SANITIZE + OVERRIDES, "extra_link_args": SANITIZE}
 # These let the compiler assume that there is no NaN or infinity, or reorder or flush arithmetic.
 UNSAFE = {"-Ofast", "-ffast-math", "-ffinite-math-only", "-funsafe-math-optimizations"}
 UNSAFE |= {"-fassociative-math", "-freciprocal-math", "-fno-honor-nans", "-fno-honor-infinities"}
@@ -27,6 +28,8 @@ for variable in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED"):
         raise SystemExit(
             f"{variable} has {flag}, with which squareone gives wrong answers; remove it"
         )
+# Cython's own support code, which would otherwise be compiled into every module.
+RUNTIME = "squareone.fast.support.runtime"
 BUILD = "build/checked" if CHECKED else "build/release"
 DIRECTIVES = {"boundscheck": CHECKED, "wraparound": False, "cdivision": True, "language_level": 3}
 DIRECTIVES |= {"auto_pickle": False, "autotestdict": False}  # neither is used
@@ -54,8 +57,7 @@ def extension(source: Path) -> Extension:
             path.as_posix() for path in kernels.glob("*.h" if holds_kernels else "api.h")
         ),
         include_dirs=[kernels.as_posix()],
-        extra_compile_args=OPTIMIZE + SANITIZE + OVERRIDES,
-        extra_link_args=SANITIZE,
+        **FLAGS,
     )
 
 
@@ -97,7 +99,8 @@ setup(
     ],
     package_dir={"": "src", "squareone.reference": "reference", "squareone.fast": "fast"},
     ext_modules=cythonize(
-        [extension(source) for source in staged()],
+        [*map(extension, staged()), Extension(RUNTIME, ["runtime.c"], **FLAGS)],
+        shared_utility_qualified_name=RUNTIME,
         build_dir=f"{BUILD}/cython",
         include_path=[f"{BUILD}/staged"],
         compiler_directives=DIRECTIVES,

@@ -7,5 +7,6 @@ Fraction(13, 1)
 
 A game is one module, or for chains one folder: its odds, and `play`, which plays it from the words
 of `stream`. The rules take values that have already been checked. They are exact on fractions, and
-run unchanged on decimals. `squareone.fast` has a twin for each that needs speed, of the same name.
+run unchanged on decimals, except for the Laplace transform, which takes complex floats.
+`squareone.fast` has a twin for each rule that needs speed, of the same name.
 """

@@ -6,7 +6,6 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
 
-from squareone.chain._models import SOLVING, FastModel
 from tests.support import close
 
 RELEASE = [
@@ -78,7 +77,8 @@ def any_moves(draw, weights=ANY_WEIGHTS, costs=ANY_COSTS, most=8, ends=False):
         onward = draw(st.integers(state + 1 if ends else 0, size + 2))
         ways.insert(draw(st.integers(0, len(ways))), (onward, draw(EVEN_WEIGHTS), draw(costs)))
         total = sum(weight for _, weight, _ in ways)
-        moves += [(state, to, Fraction(weight, total), cost) for to, weight, cost in ways]
+        leaves = any(weight and to != state for to, weight, _ in ways)  # an ending costs nothing
+        moves += [(state, to, Fraction(p, total), c if leaves else 0) for to, p, c in ways]
     return moves
 
 
@@ -138,10 +138,12 @@ def structured_moves(draw, most_parts=3, most_states=16):
     return moves
 
 
-def forced(chain, way, budget=SOLVING):
+def forced(chain, way, budget=None):
     """To be solved in one `way` of fast/linear/choice.pyx."""
-    vars(chain._parts)["fast"] = FastModel(chain._parts.fast.moves, budget, way)
-    chain._parts.is_dense = False
+    from squareone._model.twins import SOLVING, FastChain  # which older revisions lack
+
+    chain._solving.fast = FastChain(chain._solving.fast.moves, budget or SOLVING, way)
+    chain._model.costs, chain._model.matrix = chain._model.costs, None
     return chain
 
 

@@ -99,4 +99,6 @@ def any_moves(draw, weights, costs, most=4):
         for action, ways in zip("abc", draw(actions), strict=False):
             total = sum(weight for _, weight, _ in ways)
             moves += [(state, action, to, Fraction(p, total), cost) for to, p, cost in ways]
+    played = {state for state, _, to, _, _ in moves if to != state}  # an ending costs nothing
+    moves = [(*move[:4], move[4] * (move[0] in played)) for move in moves]
     return [*moves, ("far", "a", "win", 0.5, 0), ("far", "a", "lose", 0.5, 0)]

@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["squareone"]):
 def outcome(chunks: list[bytes], backend: str) -> tuple[list[int], str | None]:
     answers: list[int] = []
     try:
-        return answers, contest._solve(chunks, "input", backend, answers.append)
+        return answers, contest._solve(chunks, "input", backend, answers.append, "latin-1")
     except ContestError as error:
         return answers, str(error)
 

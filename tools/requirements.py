@@ -1,6 +1,7 @@
 """Prints what an extra of pyproject.toml needs, so that it can be installed without a build."""
 
 import sys
+import sysconfig
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,8 @@ def requirements(extra: str) -> Iterator[str]:
                 yield from requirements(other)
         else:
             yield line
+    if extra == "test" and not sysconfig.get_config_var("Py_GIL_DISABLED"):
+        yield from requirements("test-gil")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import squareone as sq
-from squareone._judge.simulators import KINDS, Request
+from squareone._judge.simulators import KINDS, RunRequest
 from squareone._judge.simulators.streams import long_games, on_thresholds
 from squareone._support.format import format_rounded
 from squareone.reference import stream
@@ -85,7 +85,7 @@ def block(seed: int, trial: int, number: int) -> dict[str, object]:
     return {"seed": str(seed), "trial": str(trial), "block": str(number), "words": words}
 
 
-def edge(request: Request, why: str) -> dict[str, object]:
+def edge(request: RunRequest, why: str) -> dict[str, object]:
     game, trials, seed, _ = request
     kind = next(kind for kind in KINDS.values() if isinstance(game, kind.type))
     run = game.simulate(trials, seed, threads=1, **SPEC)

@@ -34,7 +34,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: sudo apt-get update && sudo apt-get install -y graphviz
+      - if: endsWith(matrix.python, 't')  # for which pygraphviz has no wheels
+        run: sudo apt-get update && sudo apt-get install -y graphviz
       - run: make test test-compilers
 
   # pyproject.toml says which wheels are built, and how each is tested.

@@ -1,236 +1,367 @@
-"""The means and the endings of a dense chain, straight from the layer's floats.
+"""The questions about a dense chain, straight from its `Matrix`. To read a move into a `Structure`
+takes longer than all this does. Each function returns None if it cannot prove its answer.
 
-To read a move into a `Structure` takes longer than all this does. With w for the weights of the
-moves and c for their rewards, the equation of a state i that is no ending is
+With w for the weights of the moves and r for a right-hand side, the equations are
 
-    0 = the sum over j of w[i][j] (c[i][j] + x[j] - x[i])
+    x[i] (the sum over j of w[i][j]) = r[i] + the sum over j of w[i][j] x[j]
 
-Only differences of x are in it, so x is kept less a `level` near its mean. The sum's terms are then
-small however long play lasts, and doubles are enough to bound the residual: also its change if each
-float stands for its decimal. The proof is that of linear/refinement.pyx. A positive solution for
-positive rewards also rules out traps.
+or their transpose. The elimination of Grassmann, Taksar and Heyman solves them in doubles with no
+subtraction, so for n states each entry is within a share of (n + 4)^3 roundings (O'Cinneide, 1993).
+That is not yet 1e-12. So the residual is solved for too, and added. What is then left is at most
+the solution for that share of the residual's size, plus the rounding of the residual itself.
 
-Each function returns None if it cannot prove its answer. Importing LAPACK is not worth it for fewer
-states than `least`.
+Each float also stands for a decimal that is up to a rounding away. By the Markov chain tree
+theorem, that moves an answer by at most 2n roundings.
 """
 
 cimport cython
 from cpython.array cimport array
 from cpython.exc cimport PyErr_CheckSignals
 from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY, fabs
-from libc.string cimport memcmp
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.string cimport memcpy
 
 from ..support.arena cimport Arena
-from ..support.simd cimport kernels, reached
+from ..support.extended cimport (
+    ROUNDING, Extended, accumulate, difference, extended, inverse, join, plus, ratio, rounded,
+    settled, surplus, times,
+)
+from ..support.simd cimport kernels, reached, stride_for
+from .matrix cimport Matrix, aligned, as_typed
+from .mixing cimport by_mixing
 
-cdef double ENOUGH = 9e-13, AIM = 1e-13
-cdef int MOST_ENDINGS = 6  # each of which takes a solution of its own
-cdef double SAFE = 1e100  # with every number within this of 1, an underflow loses nothing
+from .stepping import after
+
+__all__ = ["after", "endings", "long_run", "mean", "standard_deviation", "variance", "visits"]
+
+cdef enum:
+    BLOCK = 16  # pivots that are taken out one by one. No kernel writes past a multiple of it
+    MIXING = 64  # states, from which it pays to see first whether iteration will do
+
+cdef double ENOUGH = 9.9e-13
+cdef double MOST = 1e90  # of an entry of x, below which all that underflows is under...
+cdef double UNDERFLOW = 1e-200  # ...this much of a right-hand side
 
 
-def mean(table, amounts, *, int least=100):
-    cdef Dense dense = Dense()
-    cdef const int[::1] first = table.first
-    cdef double[2] found
+def mean(Matrix moves not None, rewards):
+    cdef Equations equations = Equations(moves, moves.played)
+    cdef Extended *x = equations.x
+    cdef double *reward
     cdef int state
-    if not dense.read(table, least):
+    if not moves.leaves[moves.start] or equations.read(rewards) < 0:
         return None
-    if amounts is None:
-        return dense.solve(dense.total)
-    cdef const double *costs = (<array>amounts.floats).data.as_doubles
-    kernels().weigh(costs, costs, 0, first[dense.size], found)
-    if not found[0] < SAFE * SAFE:
-        return None
-    for state in range(dense.size):
-        kernels().weigh(
-            (<array>table.chances.floats).data.as_doubles + first[state],
-            costs + first[state], 0, first[state + 1] - first[state], found,
-        )
-        dense.reward[state] = found[0]
-    return dense.solve(dense.reward)
+    if may_mix(moves, 1):
+        reward = equations.doubles(moves.size)
+        for state in range(moves.size):
+            reward[state] = rounded(x[state])
+        if (found := by_mixing(moves, reward)) is not None:
+            return found
+    return rounded(x[moves.start]) if equations.solve(False, moves.start, ENOUGH) < ENOUGH else None
 
 
-def endings(table, *, int least=100):
-    cdef Dense dense = Dense()
-    cdef int ending, state
-    if not dense.read(table, least) or dense.size - dense.played > MOST_ENDINGS:
+def variance(Matrix moves not None, rewards):
+    """If a step from state i costs c[i], it adds c[i] (2 m[i] - c[i]) to the mean square."""
+    cdef Equations equations = Equations(moves, moves.played)
+    cdef Extended *x = equations.x
+    cdef int state
+    if not moves.leaves[moves.start] or equations.read(rewards) < 1:
         return None
+    cdef double of_means = equations.solve(False, -1)
+    if not of_means < ENOUGH:
+        return None
+    cdef Extended square = times(x[moves.start], x[moves.start]), cost
+    for state in moves.states[:moves.played]:
+        cost = equations.costs[state]
+        x[state] = times(times(moves.total[state], cost), surplus(plus(x[state], x[state]), cost))
+    cdef double of_squares = 2 * of_means + equations.solve(False, moves.start)
+    cdef Extended spread = surplus(x[moves.start], square)
+    error = of_squares * ratio(x[moves.start], spread) + 2 * of_means * ratio(square, spread)
+    return rounded(spread) if spread.high and error < ENOUGH else None
+
+
+def standard_deviation(Matrix moves not None, rewards):
+    return None if (found := variance(moves, rewards)) is None else sqrt(found)
+
+
+def visits(Matrix moves not None):
+    cdef Equations equations = from_the_start(moves)
+    cdef int state
+    if equations is not None:
+        return {
+            state: rounded(times(equations.x[state], moves.total[state]))
+            for state in moves.states[:moves.played]
+        }
+
+
+def endings(Matrix moves not None):
+    cdef int count = moves.reached - moves.played, state, ending
+    cdef Equations equations
+    cdef Extended chance
+    found = by_mixing_for_each(moves) if count and may_mix(moves, count) else None
+    if found is not None or not count or (equations := from_the_start(moves)) is None:
+        return found
     found = {}
-    for ending in range(dense.size):
-        if not dense.rate[ending]:
-            for state in range(dense.size):
-                dense.reward[state] = dense.rate[state] and dense.rows[state][ending]
-            if (chance := dense.solve(dense.reward)) is None:
-                return None
-            found[ending] = min(chance, 1.0) if dense.played + 1 < dense.size else 1.0
+    for ending in moves.states[moves.played:moves.reached]:
+        chance = extended(0)
+        for state in moves.states[:moves.played]:
+            accumulate(&chance, equations.x[state], weight(moves, state, ending))
+        found[ending] = min(rounded(settled(chance)), 1.0) if count > 1 else 1.0
     return found
+
+
+def long_run(Matrix moves not None):
+    """With no endings, the shares are as the visits between two of the last state."""
+    cdef int state, home = moves.states[moves.reached - 1]
+    if moves.reached > moves.played:
+        states, found = [state for state in moves.states[:moves.reached]], endings(moves)
+        return found and dict.fromkeys(sorted(states), 0.0) | found
+    cdef Equations equations = Equations(moves, moves.played - 1)
+    cdef Extended *x = equations.x
+    cdef Extended total = extended(0)
+    for state in moves.states[:equations.size]:
+        x[state] = weight(moves, home, state)
+    # The decimals move a share as they move any other answer, and not twice as far.
+    if not 2 * equations.solve(True, -1) - moves.played * DBL_EPSILON < ENOUGH:
+        return None
+    x[home] = extended(1)
+    for state in moves.states[:moves.played]:
+        x[state] = times(x[state], moves.total[state])
+        total = plus(total, x[state])
+    total = inverse(total)
+    return {state: rounded(times(x[state], total)) for state in moves.states[:moves.played]}
+
+
+cdef inline bint may_mix(Matrix moves, int solutions) noexcept:
+    """Whether to try mixing.pyx first. A small matrix with many zeros seldom mixes quickly."""
+    cdef bint is_full = 2 * moves.filled > <double>moves.size * moves.size
+    return moves.played >= solutions * MIXING * (1 if is_full else 5)
+
+
+cdef Equations from_the_start(Matrix moves):
+    """With each state's visits over its total weight as x, or None."""
+    cdef Equations equations = Equations(moves, moves.played)
+    equations.x[moves.start] = extended(1)
+    return equations if moves.leaves[moves.start] and equations.solve(True, -1) < ENOUGH else None
+
+
+cdef dict by_mixing_for_each(Matrix moves):
+    cdef Arena scratch = Arena()
+    cdef double *reward = scratch.doubles(moves.size)
+    cdef int ending, state
+    found = {}
+    for ending in moves.states[moves.played:moves.reached]:
+        for state in moves.states[:moves.played]:
+            reward[state] = moves.entries[state * moves.stride + ending]
+        if (chance := by_mixing(moves, reward)) is None:
+            return None
+        found[ending] = min(chance, 1.0) if moves.reached > moves.played + 1 else 1.0
+    return found
+
+
+cdef inline Extended weight(Matrix moves, int state, int to) noexcept:
+    if moves.decimals:
+        return moves.decimals[state * moves.size + to]
+    cdef double entry = moves.entries[state * moves.stride + to]
+    return extended(entry if entry > 1e-300 else 0)
 
 
 @cython.internal
 @cython.final
-cdef class Dense(Arena):
-    cdef int size, played, start, least
-    cdef const double **rows
-    cdef double *rate  # each state's weight of moves to others, which is 0 for an ending
-    cdef double *leak  # and the share of that which leads to endings
-    cdef double *total  # of its weights
-    cdef double *reward
-    cdef double *bound  # on the residual
-    cdef double *margin
-    cdef double *x  # less the level
-    cdef double *change  # that would remove a state's residual, if no other state changed
-    cdef double level
-    cdef bint is_at_floor  # whether the residual is down to its own rounding
-    cdef object factors
+cdef class Equations(Arena):
+    """Those of the matrix's first `size` states. Moves to any other end play."""
 
-    cdef (double, double) sums(self, int state, const double *values, double less) noexcept:
+    cdef Matrix moves
+    cdef int size
+    cdef size_t stride
+    cdef Extended *x  # by state: first r, and then its solution
+    cdef Extended *costs  # of a step from each state
+    cdef double *factors  # by position, with one more column for the moves that end play
+    cdef double *inverses
+
+    def __cinit__(self, Matrix moves, int size):
+        self.moves, self.size, self.stride = moves, size, stride_for(moves.size)
+        self.x = self.numbers(2 * moves.size)
+        self.costs = self.x + moves.size
+
+    cdef int read(self, rewards) except -2:
+        """Sets r for the layer's `Amounts`. Returns 1 if each state's moves cost the same, 0 if
+        they do not, and -1 if the costs are out of range."""
+        cdef Matrix moves = self.moves
+        cdef bint is_cost = hasattr(rewards, "model"), is_by_state = True
+        cdef const int[::1] first
+        cdef const double *each = NULL
+        cdef const double *weights = NULL
         cdef double[2] found
-        kernels().weigh(self.rows[state], values, less, self.size, found)
-        return found[0], found[1]
+        cdef double cost = 1
+        cdef int state, move, count
+        if is_cost and moves.is_listed and (listed := rewards.each) is not None:
+            first, each = rewards.model.first, (<array>listed.floats).data.as_doubles
+            weights = (<array>rewards.model.chances.floats).data.as_doubles
+        for state in moves.states[:moves.played]:
+            if each:
+                move, count = first[state], first[state + 1] - first[state]
+                kernels().weigh(weights + move, each + move, each[move], count, found)
+                cost = each[move]
+                if found[1]:
+                    reached(b"dense: a cost for each move")
+                    kernels().weigh(weights + move, each + move, 0, count, found)
+                    cost, is_by_state = found[0] / rounded(moves.total[state]), False
+                kernels().weigh(each + move, each + move, 0, count, found)
+                if not found[0] < MOST:
+                    return -1
+            elif is_cost and moves.cost:
+                cost = moves.cost[state]
+            if 0 < cost < 1 / MOST:
+                return -1
+            self.costs[state] = as_typed(cost)
+            self.x[state] = times(self.costs[state], moves.total[state])
+        return is_by_state
 
-    cdef bint read(self, table, int least) except -1:
-        cdef const int[::1] first = table.first, targets = table.targets
-        cdef const double *weights = (<array>table.chances.floats).data.as_doubles
-        cdef int state, move, count, size = len(first) - 1
-        cdef int *every = self.ints(size)
-        cdef double *spread = NULL
-        self.start, self.least = table.start, least
-        self.size, self.rows = size, <const double **>self.take(size, sizeof(double *))
-        self.rate, self.leak = self.doubles(size), self.doubles(size)
-        self.total, self.reward = self.doubles(size), self.doubles(size)
-        self.bound, self.margin = self.doubles(size), self.doubles(size)
-        self.x, self.change = self.doubles(size), self.doubles(size)
-        for state in range(size):
-            every[state], self.x[state], self.change[state] = state, 1, 1
-        for state in range(size):
-            count, self.rows[state] = first[state + 1] - first[state], weights + first[state]
-            for move in range(first[state], first[state + 1]):
-                if weights[move] and targets[move] != state:
-                    break
+    cdef bint factorize(self) except -1:
+        cdef Matrix moves = self.moves
+        cdef int size = self.size, i, j
+        cdef const double *row
+        cdef double *own
+        self.factors, self.inverses = aligned(self, size * self.stride), self.doubles(size)
+        for i in range(size):
+            row = moves.entries + moves.states[i] * moves.stride
+            own = self.factors + i * self.stride
+            if moves.states[size - 1] == size - 1:
+                memcpy(own, row, size * sizeof(double))
             else:
-                continue
-            if count != size or memcmp(&targets[first[state]], every, size * sizeof(int)):
-                reached(b"dense: a row with gaps")
-                spread = spread or self.doubles(<size_t>(size - state) * size)
-                for move in range(first[state], first[state + 1]):
-                    if spread[targets[move]]:  # their sum would be rounded
-                        return False
-                    spread[targets[move]] = weights[move]
-                self.rows[state], spread = spread, spread + size
-            self.total[state] = self.sums(state, self.x, 0)[0]
-            self.rate[state] = self.total[state] - self.rows[state][state]
-            self.change[state], self.played = 0, self.played + 1
-            if not 1 / SAFE < self.rate[state] <= self.total[state] < SAFE:
-                return False
-        for state in range(size):
-            if self.rate[state]:
-                self.leak[state] = self.sums(state, self.change, 0)[0] / self.rate[state]
-        return self.rate[self.start] and self.average(self.leak) > 1 / SAFE
+                for j in range(size):
+                    own[j] = row[moves.states[j]]
+            for j in moves.states[size:moves.reached]:
+                own[size] += row[j]
+        return self.pivots(0, size)
 
-    cdef object solve(self, const double *reward):
-        """The x of the start. Unless the residual is a small share of every reward, its bound is
-        taken as a reward too, whose solution then bounds the error."""
-        cdef double error = self.refine(reward, AIM), found = self.level + self.x[self.start]
-        cdef double usual = self.average(self.bound)
-        cdef int state
-        if not error < ENOUGH and self.is_at_floor:
-            reached(b"dense: a witness")
-            for state in range(self.size):
-                self.margin[state] = self.bound[state] + usual / 4
-            if self.refine(self.margin, 0.01) < 0.01 and found > 0:
-                error = 1.02 * (self.level + self.x[self.start]) / found
-        if error < ENOUGH:
-            reached(b"dense: iteration" if self.factors is None else b"dense: LAPACK")
-            return found
-        if self.factors is None and self.played >= self.least:
-            self.factors = self.factorize()
-            return self.solve(reward)
-        reached(b"dense: unproven")
+    cdef bint pivots(self, int first, int last) except -1:
+        """Makes pivots of these rows, out of which all earlier pivots have been taken."""
+        cdef int middle = first + (last - first + BLOCK) // (2 * BLOCK) * BLOCK
+        if last - first <= 2 * BLOCK:
+            return kernels().eliminate(
+                self.factors, self.stride, first, last, first, last, self.size + 1, self.inverses
+            )
+        reached(b"dense: in blocks")
+        if not self.pivots(first, middle):
+            return False
+        with nogil:
+            self.take_out(middle, last, first, middle, self.size + 1)
+        PyErr_CheckSignals()
+        return self.pivots(middle, last)
 
-    cdef double residual(self, const double *reward) noexcept:
-        """Fills in `change` and `bound`, and returns the most of the bound over the reward."""
-        cdef double error = 0, total, size, rounding = DBL_EPSILON * (18 + self.size / 250.0)
-        cdef double totals = 0, sizes = 0
-        cdef bint is_safe = fabs(self.level) < SAFE, is_positive = True
-        cdef int state
-        for state in range(self.size):
-            self.x[state] = self.x[state] if self.rate[state] else -self.level
-        for state in range(self.size):
-            if self.rate[state]:
-                is_safe &= fabs(self.x[state]) < SAFE
-                is_positive &= self.level + self.x[state] > 0 and reward[state] > 0
-                total, size = self.sums(state, self.x, self.x[state])
-                total, size = total + reward[state], size + reward[state]
-                self.change[state] = total / self.rate[state]
-                self.bound[state] = fabs(total) + rounding * size + 1 / SAFE / SAFE
-                totals, sizes = totals + fabs(total), sizes + size
-                error = max(error, self.bound[state] / reward[state])
-        self.is_at_floor = is_safe and totals < rounding * sizes
-        return error if is_safe and is_positive else INFINITY
+    cdef void take_out(self, int top, int bottom, int first, int last, int end) noexcept nogil:
+        """As the kernel `eliminate` does, for rows below the pivots, but mostly by products."""
+        cdef int middle = first + (last - first + BLOCK) // (2 * BLOCK) * BLOCK
+        cdef double *rows = self.factors + top * self.stride
+        if last - first <= BLOCK:
+            kernels().eliminate(self.factors, self.stride, top, bottom, first, last, last, NULL)
+        else:
+            self.take_out(top, bottom, first, middle, last)
+            self.take_out(top, bottom, middle, last, last)
+        kernels().multiply_add(
+            rows + first, self.factors + first * self.stride + last, rows + last, bottom - top,
+            last - first, end - last, self.stride,
+        )
 
-    cdef double average(self, const double *values) noexcept:
-        cdef double total = 0
-        cdef int state
-        for state in range(self.size):
-            total += values[state] if self.rate[state] else 0
-        return total / self.played
+    cdef inline void substitute(self, double *x, double *work, bint transposed) noexcept:
+        kernels().substitute(
+            self.factors, self.stride, self.size, self.inverses, x, work, transposed
+        )
 
-    cdef double refine(self, const double *reward, double aim) except -1:
-        """With no factors, by Jacobi's iteration, in which the level takes up the mean residual.
-        That converges as quickly as play forgets where it was."""
-        cdef int state, turn
-        cdef bint by_jacobi = self.factors is None
-        cdef double error, before = INFINITY, size, shift, leaking = self.average(self.leak)
-        if by_jacobi and leaking < 0.9:  # a step on, it is nearer the rate at which games end
-            for state in range(self.size):
-                if self.rate[state]:
-                    self.change[state] = self.sums(state, self.leak, self.leak[state])[0]
-                    self.change[state] /= self.rate[state]
-            leaking = (leaking + self.average(self.change)) / (1 - leaking)
-        self.level = 0
-        for state in range(self.size):
-            self.x[state] = 0
-            self.change[state] = self.rate[state] and reward[state] / self.rate[state]
-        for turn in range(50):
-            if not by_jacobi:
-                self.factors(<double[:self.size]>self.change)
-            shift = self.average(self.change) / leaking
-            self.level += shift
-            for state in range(self.size):
-                self.x[state] += self.change[state] - by_jacobi * shift * self.leak[state]
-            error, size = self.residual(reward), 0
-            for state in range(self.size):
-                size += fabs(self.change[state]) if self.rate[state] else 0
-            if error < aim or self.is_at_floor or turn > 2 and not size < before / 2:
+    cdef double solve(self, bint transposed, int wanted, double aim=ENOUGH / 8) except -1:
+        """Returns the relative error of the entry of x that is `wanted`, or with -1 of them all."""
+        if not self.factors and not self.factorize():
+            reached(b"dense: a trap")
+            return INFINITY
+        cdef Matrix moves = self.moves
+        cdef size_t stride = self.stride
+        cdef double *rough = aligned(self, 6 * stride)  # by position, as are the next three
+        cdef double *change = rough + stride
+        cdef double *bound = rough + 2 * stride
+        cdef double *work = rough + 3 * stride
+        cdef double *by_state = rough + 4 * stride  # the rough solution, and room for as much again
+        cdef double error = INFINITY, share = (self.size + 4.0) ** 3 * DBL_EPSILON
+        cdef int i
+        for i in range(self.size):
+            rough[i] = rounded(self.x[moves.states[i]])
+        self.substitute(rough, work, transposed)
+        for i in range(self.size):
+            if not rough[i] < MOST:
+                return INFINITY
+            by_state[moves.states[i]] = rough[i] = rough[i] if rough[i] > 1e-300 else 0
+        cdef bint is_wide = moves.decimals != NULL
+        while True:
+            if is_wide:
+                self.wide_residual(by_state, transposed, change, bound)
+            elif transposed:
+                self.transposed_residual(by_state, change, bound)
+            else:
+                self.residual(by_state, change, bound)
+            for i in range(self.size):
+                bound[i] += share * fabs(change[i]) + UNDERFLOW
+            self.substitute(change, work, transposed)
+            self.substitute(bound, work, transposed)
+            error = 0
+            for i in range(self.size):
+                if wanted < 0 or moves.states[i] == wanted:
+                    error = max(error, 1.01 * bound[i] / rough[i] if rough[i] else INFINITY)
+            error += DBL_EPSILON * (20 + self.size / 250.0 + (is_wide or transposed) * self.size)
+            if error < aim or is_wide or transposed:
                 break
-            before = size
-            PyErr_CheckSignals()
+            reached(b"dense: a wider residual")
+            is_wide = True
+        for i in range(self.size if error < ENOUGH else 0):
+            self.x[moves.states[i]] = join(rough[i], max(change[i], -rough[i]), 0)
         return error
 
-    cdef object factorize(self):
-        """In single precision. It solves for x less the level, whose share is in each column."""
-        import numpy as np
-        from scipy.linalg.lapack import sgetrf, sgetrs
+    # Each of these finds the residual of x, and a bound on its rounding.
 
-        matrix = np.zeros((self.size, self.size), np.float32)
-        cdef float[:, ::1] entries = matrix
-        cdef double scale, lift, entry, share = 1 / (self.average(self.leak) * self.played)
-        cdef int state, to
-        for state in range(self.size):
-            scale, lift = self.rate[state] and 1 / self.rate[state], self.leak[state] * share
-            for to in range(self.size if scale else 0):
-                entry = lift - self.rows[state][to] * scale
-                entries[state, to] = entry if self.rate[to] and fabs(entry) > 1e-15 else 0
-            entries[state, state] = 1 + lift
-        factors, order, _ = sgetrf(matrix.T, overwrite_a=True)
-        played = np.asarray(<double[:self.size]>self.rate) > 0
+    cdef void residual(self, const double *x, double *out, double *bound) noexcept:
+        """From differences of x, as in mixing.pyx. The bound covers the decimals too."""
+        cdef Matrix moves = self.moves
+        cdef double[2] found
+        cdef double r
+        cdef int i, state
+        for i in range(self.size):
+            state = moves.states[i]
+            kernels().weigh(moves.entries + state * moves.stride, x, x[state], moves.size, found)
+            r = rounded(self.x[state])
+            out[i] = found[0] + r
+            bound[i] = DBL_EPSILON * (18 + moves.size / 250.0) * (found[1] + r)
 
-        def solve(change):
-            change = np.asarray(change)
-            with np.errstate(all="ignore"):
-                unit = abs(change[played]).max()
-                change[:] = sgetrs(factors, order, change * played / unit, 1)[0]
-                change *= unit
+    cdef void transposed_residual(self, double *x, double *out, double *bound) noexcept:
+        cdef Matrix moves = self.moves
+        cdef double *high = x + self.stride
+        cdef Extended outflow
+        cdef int i, state
+        reached(b"dense: a transposed residual")
+        kernels().multiply_exactly(x, moves.entries, moves.stride, moves.size, high, bound)
+        for i in range(self.size):  # in which no state comes before its position
+            state = moves.states[i]
+            outflow = times(extended(x[state]), moves.total[state])
+            out[i] = difference(plus(join(high[state], bound[state], 0), self.x[state]), outflow)
+            bound[i] = ROUNDING * (8 + self.size) * rounded(outflow)
+        for i in range(self.size, moves.size):
+            bound[i] = 0
 
-        return solve
+    cdef void wide_residual(self, const double *x, bint transposed, double *out, double *bound):
+        cdef Matrix moves = self.moves
+        cdef Extended inflow, rate, one = extended(1)
+        cdef int i, state, other
+        for i in range(self.size):
+            state = moves.states[i]
+            inflow, rate = self.x[state], extended(0)
+            for other in moves.states[:moves.reached]:
+                if other != state and (
+                    moves.entries[state * moves.stride + other]
+                    or transposed and moves.entries[other * moves.stride + state]
+                ):
+                    accumulate(&rate, weight(moves, state, other), one)
+                    accumulate(
+                        &inflow, extended(x[other]),
+                        weight(moves, other, state) if transposed else weight(moves, state, other),
+                    )
+            rate = times(settled(rate), extended(x[state]))
+            out[i] = difference(settled(inflow), rate)
+            bound[i] = ROUNDING * (8 + 2 * moves.size) * rounded(rate)

@@ -23,20 +23,21 @@ cdef class Structure(Graph):
     """Nothing changes it once it is settled."""
 
     @staticmethod
-    def of(table):
-        """From the layer's `Table`. If that is `paired`, every other move has the chance left."""
+    def of(model):
+        """From the layer's `Model`, whose chances may each be followed by its complement."""
         cdef Structure moves = Structure()
-        cdef int i, count = len(table.targets)
-        moves.size, moves.start = len(table.first) - 1, table.start
-        moves.first = <int *>moves.copy(table.first, moves.size + 1, sizeof(int))
-        moves.to = <int *>moves.copy(table.targets, count, sizeof(int))
+        cdef int i, count = len(model.targets)
+        moves.size, moves.start, moves.waiting = len(model.first) - 1, model.start, model.traps
+        moves.first = <int *>moves.copy(model.first, moves.size + 1, sizeof(int))
+        moves.to = <int *>moves.copy(model.targets, count, sizeof(int))
         moves.chance = moves.numbers(count)
-        read_numbers(table.chances, moves.chance)
+        rises = getattr(model.chances, "chances", None)
+        read_numbers(model.chances if rises is None else rises, moves.chance)
         cdef Arena scratch = Arena()
         cdef Extended *rest
-        if table.paired:
+        if rises is not None:
             rest = scratch.numbers(count // 2)
-            read_complements(table.chances, moves.chance, rest)
+            read_complements(rises, moves.chance, rest)
             for i in range(count // 2 - 1, -1, -1):
                 moves.chance[2 * i], moves.chance[2 * i + 1] = moves.chance[i], rest[i]
         moves.settle()
@@ -75,6 +76,9 @@ cdef class Structure(Graph):
                 for move in range(self.first[state], self.first[state + 1]):
                     chance[move].low -= (chance[move].high + chance[move].low) * excess
         self.find_components()
+        for state in self.waiting or ():
+            if kind_at(self, state) == ENDING:
+                self.kind[self.component[state]], self.traps = TRAP, self.traps + 1
 
     def chances(self):
         """Of each move."""

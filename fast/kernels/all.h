@@ -7,6 +7,7 @@
 #include "stream.h"
 /* These build on the ones above, and the games on the simulation. */
 #include "batch.h"
+#include "dense.h"
 #include "simulation.h"
 
 #include "board.h"
@@ -24,4 +25,5 @@ static const Simulation GAMES[] = {
 
 #define KERNELS(name)                                                                  \
     {name, expected_turns, means, read_decimals, convolve, blend, multiply_band, multiply_add, \
-     multiply_wide, weigh, sweep, bicgstab_start, bicgstab_step, gambler_odds, stream_words, GAMES}
+     multiply_wide, weigh, survey_row, eliminate, substitute, multiply_exactly, \
+     multiply_compensated, sweep, bicgstab_start, bicgstab_step, gambler_odds, stream_words, GAMES}

@@ -92,6 +92,15 @@ typedef struct {
                           ptrdiff_t size, ptrdiff_t half);
     void (*weigh)(const double *weights, const double *values, double less, ptrdiff_t count,
                   double sums[2]);
+    void (*survey_row)(const double *row, ptrdiff_t count, double out[4]);
+    int (*eliminate)(double *a, ptrdiff_t stride, ptrdiff_t top, ptrdiff_t bottom, ptrdiff_t first,
+                     ptrdiff_t last, ptrdiff_t end, double *inverses);
+    void (*substitute)(const double *a, ptrdiff_t stride, ptrdiff_t size, const double *inverses,
+                       double *x, double *work, int transposed);
+    void (*multiply_exactly)(const double *x, const double *a, ptrdiff_t stride, ptrdiff_t size,
+                             double *high, double *low);
+    void (*multiply_compensated)(const double *a, const double *b, double *c, ptrdiff_t rows,
+                                 ptrdiff_t size, ptrdiff_t stride);
     void (*sweep)(const Sweeps *, double *y, int triangle, int transposed);
     void (*bicgstab_start)(Krylov *), (*bicgstab_step)(Krylov *);
     void (*gambler_odds)(const double *behind, const double *ahead, const double *p,

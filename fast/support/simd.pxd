@@ -73,6 +73,19 @@ cdef extern from "api.h" nogil:
             const double *, const double *, double *, ptrdiff_t, ptrdiff_t, ptrdiff_t
         ) noexcept nogil
         void (*weigh)(const double *, const double *, double, ptrdiff_t, double *) noexcept nogil
+        void (*survey_row)(const double *, ptrdiff_t, double *) noexcept nogil
+        bint (*eliminate)(
+            double *, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t, double *
+        ) noexcept nogil
+        void (*substitute)(
+            const double *, ptrdiff_t, ptrdiff_t, const double *, double *, double *, bint
+        ) noexcept nogil
+        void (*multiply_exactly)(
+            const double *, const double *, ptrdiff_t, ptrdiff_t, double *, double *
+        ) noexcept nogil
+        void (*multiply_compensated)(
+            const double *, const double *, double *, ptrdiff_t, ptrdiff_t, ptrdiff_t
+        ) noexcept nogil
         void (*sweep)(const Sweeps *, double *, int, bint) noexcept nogil
         void (*bicgstab_start)(Krylov *) noexcept nogil
         void (*bicgstab_step)(Krylov *) noexcept nogil

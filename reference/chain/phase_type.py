@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from heapq import heappop, heappush
+from itertools import repeat
 
 from ..linear.elimination import Number, Numbers, Solver
 from .moments import absorbed, factorize
@@ -13,7 +14,17 @@ PAID = object()
 
 
 def endings(moves: Structure, rewards: Rewards) -> Iterator[Number]:
-    """For whole rewards, the chance that the total is 0, then 1, and so on for ever.
+    """For whole rewards, the chance that the total is 0, then 1, and so on for ever."""
+    listed = 0
+    for total, chance in totals(moves, rewards):
+        yield from repeat(0, total - listed)
+        yield chance
+        listed = total + 1
+    yield from repeat(0)
+
+
+def totals(moves: Structure, rewards: Rewards) -> Iterator[tuple[Number, Number]]:
+    """For any rewards, each total that play can get to, in order, with the chance that it ends so.
 
     At each total, the moves with no reward form a chain of their own, which ends on the first move
     that has one. A game that is absorbed anywhere else keeps that total.
@@ -23,11 +34,14 @@ def endings(moves: Structure, rewards: Rewards) -> Iterator[Number]:
         for state in moves
     }
     solver = Solver([*factorize(free)])
-    arrivals: dict[int, Numbers] = defaultdict(lambda: defaultdict(int))  # by total, then by state
-    arrivals[0][start_of(moves)] = 1
-    for total in count():
-        times = solver.solve_transposed(arrivals.pop(total, {}))
-        yield sum(chance for at, chance in absorbed(free, solver, times).items() if at is not PAID)
+    arrivals: dict[Number, Numbers] = {0: {start_of(moves): 1}}  # by total, then by state
+    waiting = [0]
+    while waiting:
+        times = solver.solve_transposed(arrivals.pop(total := heappop(waiting)))
+        yield total, sum(p for at, p in absorbed(free, solver, times).items() if at is not PAID)
         for state in filter(times.get, moves):
             for move in filter(rewards, moves[state]):
-                arrivals[total + rewards(move)][move.to] += times[state] * move.chance
+                if (later := total + rewards(move)) not in arrivals:
+                    arrivals[later] = defaultdict(int)
+                    heappush(waiting, later)
+                arrivals[later][move.to] += times[state] * move.chance

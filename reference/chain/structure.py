@@ -1,6 +1,6 @@
 """A chain's states and moves. Its first state is the start, and one with no moves is an ending."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from ..linear.components import Graph, State, components, search, transposed
@@ -16,12 +16,15 @@ class Move(NamedTuple):
 Structure = Mapping[State, list[Move]]
 
 
-def reachable(start: State, rule: Callable[[State], Iterable[Move]]) -> Structure:
-    """Leaves out moves of chance 0, and takes a state's chances in proportion."""
+def reachable(
+    start: State, rule: Callable[[State], Iterable[Move]], waiting: Container[State] = ()
+) -> Structure:
+    """Leaves out moves of chance 0, and takes a state's chances in proportion. A state that only
+    moves to itself is an ending, unless play is `waiting` there, which makes it a trap."""
     moves: dict[State, list[Move]] = {start: []}
     for state in (found := [start]):
         listed = [move for move in rule(state) if move.chance]
-        if any(move.to != state for move in listed):
+        if state in waiting or any(move.to != state for move in listed):
             total = sum(move.chance for move in listed)
             moves[state] = [Move(to, chance / total, number) for to, chance, number in listed]
         for move in listed:

@@ -1,174 +1,56 @@
-"""The Laplace transform of a total, E exp(-sT), for rewards of any size.
+"""The Laplace transform of a total T, which is E exp(-sT) for a real or a complex s.
 
-Eliminating the states writes T as an *expression*, as Kleene's method writes an automaton as a
-regular expression. Each term is a random total, made from independent copies of earlier terms:
+A move of reward c multiplies exp(-sT) by exp(-sc). So the transform is the chance to finish if each
+move is survived with that "chance", and it solves the equation of an ending's chance.
 
-    term     is                                                   its transform
-    COST     the reward c of one move                             exp(-sc)
-    SUM      a, and then b                                        A B
-    MIX      b with chance p, and otherwise a                     (1 - p) A + p B
-    REPEAT   a, a geometric number of times whose mean is m       1 / (1 + m (1 - A))
-
-The formulas below find 1 - A without subtracting, so they keep their digits however large m is.
+The fast twin inverts it to approximate a total with any prices. What that must give is stated by
+`totals` in phase_type.py: with F for the cdf of those totals and t for the tolerance, its cdf at x
+is between F(x (1 - t)) and F(x (1 + t)), and each quantile is within a share t of that of F.
 
 >>> from .structure import Move
->>> tosses = expression({0: [Move(0, 0.5), Move(1, 0.5)], 1: []}, lambda move: 1, inf)
->>> round(exp(cumulant(tosses, log(2), inf)), 12)  # 1/4 + 1/16 + 1/64 + ...
+>>> tosses = {0: [Move(0, 0.5), Move(1, 0.5)], 1: []}
+>>> round(exp(cumulant(tosses, lambda move: 1, log(2), inf)).real, 12)  # 1/4 + 1/16 + 1/64 + ...
 0.333333333333
 """
 
-from collections import defaultdict
-from functools import cache
-from math import exp, expm1, inf, isfinite, log, log1p, sin
-from typing import NamedTuple
+from cmath import exp
+from math import inf, log
 
-from ..linear.components import State
-from ..linear.elimination import Number
-from .moments import factorize
+from ..linear.elimination import Solver, eliminate
 from .rewards import Rewards, endless
 from .structure import Structure, start_of, transient
 
-COST, SUM, MIX, REPEAT = range(4)
-START, END = object(), object()
-NEGLIGIBLE = 1e-300  # as a chance
-ROUNDING = 2**-53
+LOST = object()
 
 
-class Term(NamedTuple):
-    kind: int
-    a: int = 0  # the places of earlier terms. That at place 0 is a cost of 0
-    b: int = 0
-    value: float = 0  # c, p or m. A p is at most 1/2, so that 1 - p has its digits too
+def transform(moves: Structure, rewards: Rewards, s: complex, cap: float) -> complex:
+    """A game counts as 0 if its total is infinite, or if one of its moves costs over `cap`."""
+    passing, doomed = transient(moves), endless(moves, rewards) - transient(moves).keys()
+    rows = {state: [] for state in passing}  # type: ignore[var-annotated]
+    finishing = dict.fromkeys(passing, 0j)
+    for state in passing:
+        for move in passing[state]:
+            counts = rewards(move) <= cap and move.to not in doomed
+            survived = move.chance * exp(-s * rewards(move)) if counts else 0
+            rows[state] += [(move.to, survived), (LOST, move.chance - survived)]
+            finishing[state] += survived * (move.to not in passing)
+    start = start_of(moves)
+    if start not in passing:
+        return complex(start not in doomed)
+    return complex(Solver([*eliminate(rows)]).solve(finishing)[start])
 
 
-Expression = list[Term]  # whose last term is the total
-
-
-def expression(moves: Structure, rewards: Rewards, most: float) -> Expression:
-    """It is empty if it would have more than `most` terms."""
-    terms = [Term(COST)]
-    # From one state to another: the chance to go there, and the term for what that costs.
-    ways: dict[State, dict[State, tuple[Number, int]]] = defaultdict(dict)
-
-    def new(kind: int, a: int = 0, b: int = 0, value: Number = 0) -> int:
-        terms.append(Term(kind, a, b, float(value)))
-        return len(terms) - 1
-
-    def then(a: int, b: int) -> int:
-        return new(SUM, a, b) if a and b else a or b
-
-    def connect(source: State, target: State, chance: Number, term: int) -> None:
-        (rare, b), (usual, a) = sorted([(chance, term), ways[source].get(target, (0, 0))])
-        p = float(rare / (rare + usual))
-        ways[source][target] = rare + usual, new(MIX, a, b, p) if a != b and p > NEGLIGIBLE else a
-
-    price = cache(lambda cost: new(COST, value=cost) if cost else 0)
-    passing, doomed = transient(moves), endless(moves, rewards)
-    rows = {at: [(m.to, m.chance, rewards(m)) for m in passing[at]] for at in passing}
-    for state, row in ({START: [(start_of(moves), 1, 0)]} | rows).items():
-        for to, chance, cost in row:
-            is_trapped = to in doomed and to not in passing
-            connect(state, to if to in passing else END, chance, price(inf if is_trapped else cost))
-    for state, sources, _, _ in factorize(moves):
-        onward = ways.pop(state)
-        staying, loop = onward.pop(state, (0, 0))
-        leaving = sum(chance for chance, _ in onward.values())
-        clique = len(sources.keys() & onward.keys())  # these all come to lead to each other
-        if len(terms) + max(len(sources) * len(onward), clique**3 / 2) > most:
-            return []
-        m = float(staying / leaving)
-        loops = new(REPEAT, loop, value=m) if loop and m > NEGLIGIBLE else 0
-        for source in [*sources, *[START] * (state in ways[START])]:
-            chance, term = ways[source].pop(state)
-            term = then(term, loops)
-            for target, (later, rest) in onward.items():
-                connect(source, target, chance * later / leaving, then(term, rest))
-    return [*terms, Term(SUM, ways[START][END][1])]
-
-
-def log_transform(term: Term, a: float, b: float) -> float:
-    """Of a term that is no cost, from those of its parts. It is `inf` where the mean diverges."""
-    kind, _, _, value = term
-    if kind == SUM:
-        return -inf if -inf in (a, b) else a + b
-    if kind == REPEAT:
-        growth = value * expm1(a) if a < 700 else inf
-        return -log1p(-growth) if growth < 1 else inf
-    if not isfinite(max(a, b)):
-        return max(a, b)
-    if b - a > -log(value):
-        return b + log(value + (1 - value) * exp(a - b))
-    return a + log1p(value * expm1(b - a))
-
-
-def cumulants(terms: Expression, s: float, cap: float) -> list[float]:
-    found: list[float] = []
-    for term in terms:
-        if term.kind == COST:
-            found.append(-s * term.value if term.value <= cap else -inf)
-        else:
-            found.append(log_transform(term, found[term.a], found[term.b]))
-    return found
-
-
-def cumulant(terms: Expression, s: float, cap: float) -> float:
-    """log E exp(-sT) for a real s, where a game with a move that costs over `cap` counts as 0."""
-    return cumulants(terms, s, cap)[-1]
-
-
-def log_chance_of_least(terms: Expression) -> float:
-    """That the total is the least that it can be."""
-    found: list[tuple[float, float]] = []  # each term's least, and the logarithm of its chance
-    for term in terms:
-        if term.kind == COST:
-            found.append((term.value, 0))
-            continue
-        a, b = found[term.a], found[term.b]
-        least = {SUM: a[0] + b[0], MIX: min(a[0], b[0]), REPEAT: 0}[term.kind]
-        logs = (chance if term.kind == SUM or own == least else -inf for own, chance in (a, b))
-        found.append((least, log_transform(term, *logs)))
-    return found[-1][1]
-
-
-def tilted(terms: Expression, s: float, cap: float) -> list[tuple[float, float]]:
-    """To weigh each game by exp(-sT) changes only the numbers in an expression. For each term,
-    these are its new c, its chances of a and b, or its m."""
-    logs, found = cumulants(terms, s, cap), []
-    for (kind, a, b, value), own in zip(terms, logs, strict=True):
-        if kind == SUM or not isfinite(own):
-            found.append((0.0, 0.0))
-        elif kind == MIX:
-            found.append(((1 - value) * exp(logs[a] - own), value * exp(logs[b] - own)))
-        else:
-            found.append((value * exp(logs[a] + own) if kind == REPEAT else value, 0))
-    return found
+def cumulant(moves: Structure, rewards: Rewards, s: float, cap: float) -> float:
+    """The logarithm of the transform, for a real s from 0 up."""
+    mean = transform(moves, rewards, s, cap).real
+    return log(mean) if mean else -inf
 
 
 def characteristic(
-    terms: Expression, s: float, cap: float, spacing: float, points: range
-) -> tuple[list[complex], list[float]]:
-    """1 - E exp(-iwT) for the games so weighed, at w = (k + 1/2) spacing for each k of the points.
-    With each comes a bound, to first order, on what rounding has done to it."""
-    numbers, values, errors = tilted(terms, s, cap), [], []
-    for k in points:
-        found: list[tuple[complex, float]] = [(0, 0)]
-        for (kind, first, second, _), (p, q) in zip(terms[1:], numbers[1:], strict=True):
-            (a, a_error), (b, b_error) = found[first], found[second]
-            if kind == COST:
-                angle = spacing * p * (k + 0.5)
-                value = complex(2 * sin(angle / 2) ** 2, sin(angle))
-                error = ROUNDING * (angle + 16 * min(angle, 2))
-            elif kind == SUM:
-                value = a + (1 - a) * b
-                error = a_error * abs(1 - b) + b_error * abs(1 - a)
-                error += 4 * ROUNDING * (abs(a) + abs(b))
-            elif kind == MIX:
-                value = p * a + q * b
-                error = p * a_error + q * b_error + 2 * ROUNDING * (p * abs(a) + q * abs(b))
-            else:
-                value = p * a / (1 + p * a)
-                error = p * a_error / abs(1 + p * a) ** 2 + 8 * ROUNDING * abs(value)
-            found.append((value, error))
-        values.append(value)
-        errors.append(error)
-    return values, errors
+    moves: Structure, rewards: Rewards, s: float, cap: float, spacing: float, points: range
+) -> list[complex]:
+    """1 - E exp(-iwT), with each game weighed by exp(-sT), at w = (k + 1/2) spacing for each k."""
+    whole = transform(moves, rewards, s, cap)
+    return [
+        1 - transform(moves, rewards, s + 1j * spacing * (k + 0.5), cap) / whole for k in points
+    ]

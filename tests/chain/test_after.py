@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import squareone as sq
+from squareone.reference.chain import after
 from tests import chains
 from tests.chains import EVEN_WEIGHTS, any_moves, assert_close
 from tests.support import each_path, given_regimes, regime, slow_examples
@@ -89,9 +90,9 @@ MANY = st.integers(10**3, 10**7) | st.sampled_from([10**17 + 1, 10**18, 7 * 10**
 )
 def test_each_way_against_the_reference(moves, steps, way):
     chain = sq.Chain(moves, moves[0][0], normalize=True)
-    expected, model = [*chain.after(steps, backend="reference").values()], chain._parts.fast
+    expected, model = [*chain.after(steps, backend="reference").values()], chain._solving.fast
     for _ in each_path():
-        found = model.after(steps, way)
+        found = model.solve(after, steps, way=way)
         assert_close(found, dict(zip(found, expected, strict=True)))
 
 
@@ -107,10 +108,10 @@ def test_the_far_tail_of_a_chain_that_seldom_ends(digits, backend):
 
 def test_a_wide_matrix_on_every_path():
     chain = sq.Chain.from_matrix(chains.dense(70, 1e-4))
-    model = chain._parts.fast
-    expected = model.after(999, "steps")
+    model = chain._solving.fast
+    expected = model.solve(after, 999, way="steps")
     for _ in each_path():
-        assert_close(model.after(999, "squares"), expected, 1e-15)
+        assert_close(model.solve(after, 999, way="squares"), expected, 1e-15)
 
 
 def test_large_chains():
@@ -133,7 +134,7 @@ def test_a_queue_whose_shares_span_more_than_a_float():
 
 
 def test_what_is_refused(monkeypatch):
-    monkeypatch.setattr("squareone.chain._models.MAX_TICK_STEPS", 1e7)
+    monkeypatch.setattr("squareone._model.twins.MAX_TICK_STEPS", 1e7)
     with pytest.raises(sq.InputError, match="steps is -1, but it must be a whole number"):
         sq.Ladder([0.5]).after(-1)
     with pytest.raises(

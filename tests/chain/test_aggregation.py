@@ -9,8 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import squareone as sq
+from squareone._model.twins import SOLVING
 from tests import chains
-from tests.chains import SOLVING, assert_close, figures, forced
+from tests.chains import assert_close, figures, forced
 from tests.clusters import clusters, mean_of_ring, parts, queues, wells
 from tests.support import close, reaches
 

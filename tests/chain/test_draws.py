@@ -40,7 +40,7 @@ def test_the_check_values(backend):
     [(0, 1, Fraction(1, 2**33)), *((0, to, (1 - Fraction(1, 2**33)) / 4) for to in "abcd")], 1, 0
 )
 def test_the_twins_play_alike(moves, seed, first):
-    whole = sq.Chain(moves)
+    whole = sq.Chain(moves, moves[0][0])
     for chain in (whole, whole.given([*whole.endings()][-1])):
         if chain.steps.mean() < 50:
             expected = chain.simulate(40, seed, first_trial=first, per_game=True, **SPEC)
@@ -78,7 +78,7 @@ def test_a_sum_that_is_on_a_half_or_a_hair_from_it(shift, backend):
     total = (stream.block(1, 0, 0)[0] + Fraction(1, 2)) / 2**32 + Fraction(shift, 10**40)
     moves = [(0, "never", 0), (0, "a", total / 3), (0, "b", 2 * total / 3), (0, "c", 1 - total)]
     expected = ("c" if shift < 0 else "b",)
-    assert sq.Chain(moves).replay(1, backend=backend) == expected
+    assert sq.Chain(moves, moves[0][0]).replay(1, backend=backend) == expected
     halved = [(*move[:2], move[2] / 2) for move in moves] + [(0, "other", 0.5)]
     given_it = sq.Chain(halved + [(state, "end", 1) for state in "abc"]).given("end")
     assert given_it.replay(1, backend=backend)[:1] == expected

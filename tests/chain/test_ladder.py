@@ -33,7 +33,7 @@ def as_chain(chances, falls, costs, fail_costs, start):
         zip(*map(typed, (chances, costs, fail_costs)), strict=True)
     ):
         moves += [(level, level + 1, p, cost), (level, falls[level], 1 - p, cost + extra)]
-    return sq.Chain(moves, start)
+    return sq.Chain(moves, start, endings=[len(chances)])
 
 
 def test_the_worked_example(backend):

@@ -33,7 +33,7 @@ def test_the_worked_example(backend):
 @slow_examples
 @given(solvable_moves())
 def test_the_spec_against_gauss_jordan(moves):
-    chain, rows, gains = sq.Chain(moves), {}, {}
+    chain, rows, gains = sq.Chain(moves, moves[0][0]), {}, {}
     for source, target, chance, cost in moves:
         row = rows.setdefault(source, {})
         row[target] = row.get(target, 0) + chance
@@ -56,7 +56,7 @@ def test_the_spec_against_gauss_jordan(moves):
 @pytest.mark.slow
 @given(any_moves(most=6))
 def test_floats_against_fractions(moves):
-    chain = sq.Chain(moves)
+    chain = sq.Chain(moves, moves[0][0])
     for each in (chain, *map(chain.given, chain.endings(exact=True))):
         exact = figures(each, exact=True)
         for backend in ("fast", "reference"):
@@ -200,15 +200,15 @@ def test_a_variance_far_below_the_square_of_the_mean(rare, backend):
     for stage in range(50):
         moves += [(stage, (stage, 0), "1/3", 0.1), (stage, (stage, 1), "2/3", 0.7)]
         moves += [((stage, 0), stage + 1, 1, 0.9), ((stage, 1), stage + 1, 1, 0.3)]
-    assert sq.Chain(moves).cost.var(backend=backend) == 0
-    chain = sq.Chain([*moves, (50, "end", 1 - p), (50, 50, p)])
+    assert sq.Chain(moves, moves[0][0]).cost.var(backend=backend) == 0
+    chain = sq.Chain([*moves, (50, "end", 1 - p, 1), (50, 50, p, 1)])
     for total in (chain.steps, chain.cost):
         assert close(total.var(backend=backend), p / (1 - p) ** 2, BOUND)
 
 
 def test_a_trap(backend):
-    moves = [("a", "end", 0.25), ("a", "b", 0.75, 2), ("b", "c", 1, 0), ("c", "b", 1, 0)]
-    chain, how = sq.Chain(moves), {"backend": backend}
+    moves = [("a", "end", 0.25, 1), ("a", "b", 0.75, 2), ("b", "c", 1, 0), ("c", "b", 1, 0)]
+    chain, how = sq.Chain(moves, moves[0][0]), {"backend": backend}
     assert chain.endings(**how) == {"end": 0.25}
     assert chain.visits(**how) == {"a": 1, "b": INF, "c": INF}
     assert chain.steps.mean(**how) == chain.steps.var(**how) == chain.steps.std(exact=True) == INF
@@ -221,8 +221,8 @@ def test_a_trap(backend):
 
 def test_what_changes_nothing(backend):
     idle = [("test", "limbo", 0, 1e9), ("limbo", "limbo2", 1, math.pi), ("limbo2", "limbo", 1)]
-    idle += [("shipped", "shipped", 1, 5), ("dropped", "build", 0)]
-    plain, padded = sq.Chain(RELEASE), sq.Chain(RELEASE + idle)
+    idle += [("shipped", "shipped", 1), ("dropped", "build", 0)]
+    plain, padded = sq.Chain(RELEASE), sq.Chain(RELEASE + idle, endings=["shipped", "dropped"])
     assert figures(padded, backend=backend) == figures(plain, backend=backend)
     assert padded.cost.ppf(0.9, backend=backend) == plain.cost.ppf(0.9)
     assert padded.simulate(50, 1, backend=backend)._totals == plain.simulate(50, 1)._totals
@@ -244,15 +244,15 @@ def test_nothing_recurses():
 
 
 @pytest.mark.heavy
-def test_what_neither_solver_can_do_is_refused_but_can_be_simulated():
-    """Too well connected to eliminate, with a state whose visits no double holds."""
+def test_visits_that_no_double_holds_in_a_chain_too_well_connected_to_eliminate():
     size = 150_000
     matrix = chains.tangle(size, 4).tocoo()
     chances = np.where((matrix.col == 5) & (matrix.row != 5), 1e-320, matrix.data)
     matrix = chains.sparse.coo_array((chances, (matrix.row, matrix.col)), matrix.shape)
     chain = sq.Chain.from_matrix(matrix, 0, normalize=True)
-    with pytest.raises(sq.LimitError, match=r"2 GB of memory.*simulate"):
-        chain.visits()
+    visits = chain.visits()
+    assert 0 <= visits[5] < 1e-300
+    assert close(math.fsum(visits.values()), chain.steps.mean(), 2e-12)
     assert chain.simulate(100, seed=1).endings == {size: 100}
 
 
@@ -270,7 +270,7 @@ def test_too_much_for_the_reference(how, monkeypatch):
 
 
 def test_values_and_pickles():
-    chain = sq.Chain([*RELEASE[:2], ("test", ("a", 1), "1/3"), ("test", None, "2/3", "1/7")])
+    chain = sq.Chain([*RELEASE[:2], ("test", ("a", 1), "1/3", 1), ("test", None, "2/3", "1/7")])
     ladder = sq.Ladder([0.5, "1/3"], "down", [1, "1/3"], 2, 1)
     for game in (chain, chain.given(None), ladder, sq.Ladder([]), sq.Chain.from_matrix([[1]])):
         run = game.simulate(9, 1, per_game=True)
@@ -282,8 +282,8 @@ def test_values_and_pickles():
     assert chain != chain.given(None) != ladder
     with pytest.raises(AttributeError):
         chain.start = "test"
-    with pytest.raises(sq.InputError, match="format 3; it needs a newer"):
-        object.__new__(sq.Chain).__setstate__(chain.__getstate__() | {"format": 3})
+    with pytest.raises(sq.InputError, match="format 4; it needs a newer"):
+        object.__new__(sq.Chain).__setstate__(chain.__getstate__() | {"format": 4})
 
 
 def test_a_matrix_of_float32_is_told_how_to_add_up():

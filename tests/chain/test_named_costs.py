@@ -7,7 +7,6 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -59,7 +58,7 @@ def test_every_way_to_state_them():
     for chain in [
         sq.Chain(listed),
         sq.Chain(pd.read_csv(FORGE), costs=["gold", "scrolls"]),
-        sq.Chain(pl.read_csv(FORGE), costs=("gold", "scrolls"), columns=["from", "to", "chance"]),
+        sq.Chain(pd.read_csv(FORGE), costs=("gold", "scrolls"), columns=["from", "to", "chance"]),
         sq.Chain(pd.DataFrame(listed, columns=["from", "to", "p", "cost"])),
         sq.Chain.from_rule("plain", lambda at: [move[1:] for move in listed if move[0] == at]),
         sq.Chain.from_matrix(matrix, cost={"gold": [100, 250, 0, 0], "scrolls": [0, 1, 0, 0]}),
@@ -74,9 +73,9 @@ def test_every_way_to_state_them():
 
 
 def test_one_factorization_serves_them_all():
-    chain = sq.Chain.from_matrix(chains.grid(9, 9), cost={"a": 2, "b": np.arange(82)})
+    chain = sq.Chain.from_matrix(chains.grid(9, 9), cost={"a": 2, "b": np.arange(82)[::-1]})
     for total in [*chain.costs.values(), chain.priced(a=2, b=3).cost]:
-        assert total._mathematics().model is chain._parts.fast
+        assert total._mathematics().chain._solving.fast is chain._solving.fast
 
 
 def test_tables_runs_and_pickles():
@@ -124,8 +123,8 @@ def test_mistakes(ask, message):
         ask()
 
 
-def test_costs_by_state_in_a_mapping_draw_a_warning():
-    with pytest.warns(sq.InputWarning, match="read as named costs"):
+def test_costs_by_state_in_a_mapping_are_refused():
+    with pytest.raises(sq.InputError, match=r"which are states. For a cost in each state, pass"):
         sq.Chain.from_matrix([[0.5, 0.5], [0, 1]], "a", {"a": 1, "b": 2}, states=["a", "b"])
 
 

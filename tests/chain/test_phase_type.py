@@ -24,7 +24,7 @@ def bound(chance):
 @slow_examples
 @given(solvable_moves(st.integers(1, 4)))
 def test_the_spec_against_following_every_game(moves):
-    chain, playing, ended = sq.Chain(moves), {(0, 0): 1}, defaultdict(int)
+    chain, playing, ended = sq.Chain(moves, moves[0][0]), {(0, 0): 1}, defaultdict(int)
     while playing:
         before, playing = playing, defaultdict(int)
         for (state, total), chance in before.items():
@@ -38,7 +38,7 @@ def test_the_spec_against_following_every_game(moves):
 @slow_examples
 @given(any_moves(chains.EVEN_WEIGHTS | st.just(10**9), SMALL_COSTS, most=5))
 def test_floats_against_fractions(moves):
-    chain, points = sq.Chain(moves), [0, 0.5, 1, 2, 2, 3.25, 7, 16]
+    chain, points = sq.Chain(moves, moves[0][0]), [0, 0.5, 1, 2, 2, 3.25, 7, 16]
     for total in (chain.steps, chain.cost):
         for kind in ("pmf", "cdf", "sf"):
             exact = getattr(total, kind)(points, exact=True)
@@ -65,8 +65,12 @@ def test_floats_against_fractions(moves):
 @example([(0, 0, "1/3", 0), (0, 1, "2/3", 2)], 1000)
 def test_far_totals_against_the_reference(moves, slowdown):
     """Its start mostly stays where it is, which stretches the distribution."""
-    moves = [("wait", "wait", 1 - Fraction(1, slowdown), 1), ("wait", 0, f"1/{slowdown}"), *moves]
-    cost = sq.Chain(moves).cost
+    moves = [
+        ("wait", "wait", 1 - Fraction(1, slowdown), 1),
+        ("wait", 0, f"1/{slowdown}", 1),
+        *moves,
+    ]
+    cost = sq.Chain(moves, moves[0][0]).cost
     points = [1, 2, 3, slowdown // 2, slowdown]
     expected = cost.sf(points, backend="reference")
     for _ in each_path():
@@ -82,13 +86,13 @@ def test_free_moves_in_a_room_that_doubles_cannot_leave(size, rare):
     stay = (1 - Fraction(rare)) / (size - 1)
     moves = [(a, b, stay, 0) for a, b in chains.room(size)]
     moves += [(a, "end", rare, 1 + a % 2) for a in range(size)]
-    assert close(sq.Chain(moves).cost.pmf(2), size // 2 / size, 1e-13)
+    assert close(sq.Chain(moves, moves[0][0]).cost.pmf(2), size // 2 / size, 1e-13)
 
 
 @slow_examples
 @given(solvable_moves())
 def test_the_chances_have_the_solvers_moments(moves):
-    cost = sq.Chain(moves).cost
+    cost = sq.Chain(moves, moves[0][0]).cost
     points = np.arange(0, 2 * cost.isf(1e-18) + 1) / 2
     chances = cost.pmf(points)
     assert chances @ points == pytest.approx(cost.mean(), rel=1e-11, abs=1e-15)
@@ -130,7 +134,7 @@ def test_two_wells_that_drain_at_different_rates():
     rates = Fraction(1, 10**20), Fraction(1, 10**25)
     moves = [("start", rate, 0.5) for rate in rates]
     moves += [move for rate in rates for move in [(rate, "end", rate), (rate, rate, 1 - rate)]]
-    steps = sq.Chain(moves).steps
+    steps = sq.Chain(moves, moves[0][0]).steps
     for point in (10**10, 10**20, 10**23, 10**26):
         expected = sum(math.exp(-(point - 1) * rate) for rate in rates) / 2
         assert close(steps.sf(point), expected, 1e-12)
@@ -160,7 +164,7 @@ def test_large_chains_against_powers_of_the_matrix(matrix, rare, prices):
     """The third opinion has a state for each unit of a cost, and long doubles."""
     matrix, size = chains.seldom(matrix, rare), matrix.shape[0]
     costs = np.resize(prices, size)
-    cost = sq.Chain.from_matrix(matrix, 0, costs).cost
+    cost = sq.Chain.from_matrix(matrix, 0, [*costs[:-1], 0]).cost
     rows = matrix.astype(np.longdouble)
     arrivals = np.zeros((1204, size), np.longdouble)
     arrivals[0, 0], sums = 1, np.maximum(rows.sum(axis=1), 0.5)

@@ -17,8 +17,8 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 import squareone as sq
+from squareone._model.twins import SOLVING
 from squareone._support.budget import Unproven
-from squareone.chain._models import SOLVING
 from squareone.fast import chain as fast
 from squareone.fast.chain import phase_type
 from squareone.fast.linear import choice, solver
@@ -41,7 +41,7 @@ def rooms(count, size, rare, last_cost=1):
     """All of a room's states lead to each other. Each leaves with a rare chance, for the next."""
     inner = (1 - Fraction(rare)) / size
     moves = [
-        ((k, a), (k, b), inner) for k in range(count) for a in range(size) for b in range(size)
+        ((k, a), (k, b), inner, 1) for k in range(count) for a in range(size) for b in range(size)
     ]
     moves += [((k, a), (k + 1, a), rare, last_cost) for k in range(count) for a in range(size)]
     return sq.Chain(moves)
@@ -61,6 +61,8 @@ def heavy_room(weight):
     "solver: a repeated component",
     "structure: weights",
     "elimination: a tiny core",
+    "choice: a core that is not tiny",
+    "choice: a small core",
     "symbolic: fronts are merged",
     "numeric: extended numbers",
     "numeric: floats",
@@ -79,7 +81,7 @@ def heavy_room(weight):
 @pytest.mark.slow
 @slow_examples
 @given(structured_moves())
-@example([("a", "a", 0.5), ("a", 0, 0.5), *heavy_room(1)])
+@example([("a", "a", 0.5, 1), ("a", 0, 0.5, 1), *heavy_room(1)])
 @example(heavy_room(10**30))
 @example([(0, 0, 0.5), (0, 1, 0.4999999999)])
 @example([(a, to, 0.5) for a in range(4) for to in (a ^ 1, a + 2)])
@@ -113,7 +115,7 @@ def test_every_method_against_the_reference(moves):
 @given(structured_moves(), st.sampled_from(["auto", "doubles", *choice.WAYS["auto"][:3]]))
 def test_no_answer_is_further_off_than_its_bound(moves, way):
     chain = forced(sq.Chain(moves), way)
-    model, rewards = chain._parts.fast, chain._parts.rewards["cost"].fast
+    model, rewards = chain._solving.fast, chain._solving.costs.fast
     for question, exact in [(fast.mean, chain.cost.mean), (fast.variance, chain.cost.var)]:
         answer, error = with_its_bound(
             question, model.moves, rewards, fast.Solver(model.moves, SOLVING, way)
@@ -154,7 +156,7 @@ def hubs(size):
 @example(chains.tangle(150, 40))
 @example(hubs(20))
 def test_large_fronts_against_extended_numbers_and_scipy(matrix):
-    size, costs = matrix.shape[0] - 1, np.arange(matrix.shape[0]) % 7 / 10
+    size, costs = matrix.shape[0] - 1, np.arange(matrix.shape[0])[::-1] % 7 / 10
     expected = figures(forced(sq.Chain.from_matrix(matrix, 0, costs), "extended"))
     for _ in each_path():
         assert_close(
@@ -184,7 +186,7 @@ def test_iteration_alone_against_extended_numbers(matrix, rare):
     matrix, size = chains.seldom(matrix, rare).tolil(), matrix.shape[0]
     matrix.resize(size + 1, size + 1)
     matrix[1::2, size], matrix[1::2, size - 1] = matrix[1::2, size - 1].toarray(), 0
-    costs = (np.arange(size + 1) % 7 == 0) / 10
+    costs = np.append(np.arange(size - 1) % 7 == 0, [0, 0]) / 10
 
     def answers(way):
         chain = forced(sq.Chain.from_matrix(matrix, 0, costs), way)
@@ -194,7 +196,7 @@ def test_iteration_alone_against_extended_numbers(matrix, rare):
     for _ in each_path():
         assert_close(answers("auto"), expected)
     for way in ["excursions"] + ["iteration"] * (expected["steps", "mean"] < 1e7):
-        moves = sq.Chain.from_matrix(matrix, 0)._parts.fast.moves
+        moves = sq.Chain.from_matrix(matrix, 0)._solving.fast.moves
         alone = fast.Solver(moves, SOLVING._replace(doubles=0), way)  # no room for any factors
         assert close(fast.mean(moves, fast.Rewards(None), alone), expected["steps", "mean"], 1e-12)
 
@@ -212,6 +214,17 @@ def test_what_iteration_cannot_prove_goes_to_elimination(size, rare):
     expected = figures(forced(sq.Chain.from_matrix(matrix, size, normalize=True), "extended"))
     assert_close(figures(sq.Chain.from_matrix(matrix, size, normalize=True)), expected)
     assert sq.Chain.from_matrix(chains.grid(90, 90), 0).endings() == {8100: 1}
+
+
+@reaches("choice: packed factors")
+@few_examples
+@given(st.integers(70, 80))
+def test_factors_that_take_much_of_the_memory_are_kept_as_floats(side):
+    found, expected = (
+        forced(sq.Chain.from_matrix(chains.grid(side, side), 0), "auto", budget).visits()
+        for budget in (SOLVING._replace(doubles=80 * side**2), SOLVING)
+    )
+    assert_close(found, expected)
 
 
 @pytest.mark.heavy
@@ -239,7 +252,7 @@ def test_a_long_strip_beside_a_room_is_not_left_to_an_estimate():
 
 
 def test_work_that_ctrl_c_stops_is_not_charged():
-    moves = sq.Chain.from_matrix(chains.tangle(900, 9), 0)._parts.fast.moves
+    moves = sq.Chain.from_matrix(chains.tangle(900, 9), 0)._solving.fast.moves
     ask = partial(
         fast.mean, moves, fast.Rewards(None), once := fast.Solver(moves, SOLVING, "doubles")
     )
@@ -251,9 +264,9 @@ def test_work_that_ctrl_c_stops_is_not_charged():
 def test_a_large_solver_is_kept_only_from_the_second_question_on():
     large, small = (sq.Chain.from_matrix(chains.grid(side, side), 0) for side in (170, 20))
     first, _ = large.steps.mean(), small.steps.mean()
-    assert (large._parts.fast.solver, small._parts.fast.solver is None) == (None, False)
+    assert (large._solving.fast.solver, small._solving.fast.solver is None) == (None, False)
     assert large.steps.mean() == first
-    assert large._parts.fast.solver.size > 10**6
+    assert large._solving.fast.solver.size > 10**6
 
 
 @few_examples
@@ -267,7 +280,7 @@ def test_the_estimate_for_doubles_where_play_seldom_ends(matrix, rare, one_exit)
     exits = rare * (np.arange(size) == size - 1 if one_exit else np.ones(size))
     matrix = sparse.hstack([matrix[:size, :size] + sparse.diags(leaks), exits[:, None]])
     chain = sq.Chain.from_matrix(sparse.vstack([matrix, np.zeros((1, size + 1))]))
-    moves, steps = chain._parts.fast.moves, fast.Rewards(None)
+    moves, steps = chain._solving.fast.moves, fast.Rewards(None)
     if not fast.traps(moves):
         ways = [fast.Solver(moves, SOLVING, way) for way in ("doubles", "extended")]
         for question in (lambda s: fast.to_come(moves, steps, s), lambda s: fast.visits(moves, s)):
@@ -388,7 +401,7 @@ def test_ctrl_c(job):
     """The signal is waiting as the compiled code starts, and no Python runs in between."""
     path = sq.Ladder([0.5] * (120 if job == "powers" else 5000), "down")
     chain = sq.Chain.from_matrix(chains.grid(30, 30)) if job in ("doubles", "iteration") else path
-    moves, point = chain._parts.fast.moves, np.array([10**6])
+    moves, point = chain._solving.fast.moves, np.array([10**6])
     budget = SOLVING._replace(is_worth_threads=math.isinf)
     work = partial(fast.Solver, moves, SOLVING)
     if job in ("doubles", "iteration"):
@@ -415,6 +428,6 @@ FLOATS |= st.builds(round, st.floats(1, 1000), st.integers(0, 17))
 def test_a_float_is_its_shortest_decimal_to_many_more_digits(near):
     """Two ways to the end differ only by the float against the decimal, 1e9 times over."""
     gap = Fraction(repr(near)) / 10**9
-    parts = sq.Chain([(0, 1, 0.5, near), (0, 1, 0.5, Fraction(repr(near)) - gap)])._parts
-    arguments = parts.fast.moves, parts.rewards["cost"].fast, fast.Solver(parts.fast.moves, SOLVING)
+    parts = sq.Chain([(0, 1, 0.5, near), (0, 1, 0.5, Fraction(repr(near)) - gap)])._solving
+    arguments = parts.fast.moves, parts.costs.fast, fast.Solver(parts.fast.moves, SOLVING)
     assert close(with_its_bound(fast.standard_deviation, *arguments)[0], gap / 2, 1e-12)

@@ -21,7 +21,7 @@ from tests.support import ROOT, cli
 CHAIN = sq.Chain(RELEASE)
 COLUMNS = ["from", "to", "chance", "cost"]
 TEXT = "\n".join(",".join(map(str, row)) for row in [COLUMNS, *RELEASE]) + "\n"
-MATRIX = [[0.1, 0.9, 0, 0], [0.25, 0, 0.7, 0.05], [0, 0, 1, 0], [0, 0, 0, 0]]
+MATRIX = [[0.1, 0.9, 0, 0], [0.25, 0, 0.7, 0.05], [0, 0, 1, 0], [0, 0, 0, 1]]
 
 
 def read(text, **settings):
@@ -45,7 +45,7 @@ def test_moves_in_any_container(moves):
     assert sq.Chain(moves) == CHAIN
 
 
-def test_a_frames_states_keep_their_types_and_an_empty_cost_is_one():
+def test_a_frames_states_keep_their_types_and_an_empty_cost_is_left_out():
     frame = pd.DataFrame([(0, 1, 0.5, None), (0, 2, 0.5, 3)], columns=COLUMNS)
     assert sq.Chain(frame) == sq.Chain([(0, 1, 0.5), (0, 2, 0.5, 3)])
 
@@ -228,22 +228,18 @@ def test_faults_in_a_file(text, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (
-            TEXT.replace("test,build", "test,Build"),
-            "line 5: 'Build' is read as an ending of its own",
-        ),
-        ("from,to,chance\n0,1.50,1\n1.5,2,1\n", "'1.50' is read as an ending"),
-        ("from,to,chance\na,tset,1\ntest,done,1\n", "'tset' is read as .* if it is 'test'"),
-        (TEXT.replace("cost", "gold"), "the column gold is left out"),
-        (TEXT.replace("cost", ""), "the column with no name is left out"),
-        (TEXT.replace("cost", "Minutes"), "the column minutes is left out, and each step costs 1"),
-    ],
+    ("name", "shown"), [("gold", "gold"), ("", "with no name"), ("Minutes",) * 2]
 )
-def test_likely_slips_draw_a_warning(text, message):
-    with pytest.warns(sq.InputWarning, match=message):
-        read(text)
+def test_a_column_that_may_hold_costs_leaves_only_the_cost_in_doubt(name, shown):
+    chain = read(text := TEXT.replace("cost", name))
+    assert chain.steps.mean(exact=True) == Fraction(76, 27)
+    with pytest.raises(
+        sq.InputError, match=f"line 1: the column {shown.lower()} may hold the costs"
+    ):
+        chain.cost.mean()
+    data = cli("chain - --json --trials 9", text.encode()).json
+    assert ("expected_cost" in data["exact"], "total_cost" in data["simulation"]) == (False, False)
+    assert "may hold the costs" in data["warnings"][0]
 
 
 @pytest.mark.filterwarnings("error::squareone.InputWarning")
@@ -252,12 +248,12 @@ def test_numbers_past_an_empty_column_are_beside_the_table():
 
 
 @pytest.mark.filterwarnings("error::squareone.InputWarning")
-def test_a_rule_warns_of_a_bare_number_beside_percentages():
+def test_a_rule_refuses_a_bare_number_beside_percentages():
     slip = [("won", 70), ("lost", "30%")]
     message = "rule.'play'. gives a chance that is 70, beside percentages"
-    with pytest.warns(sq.InputWarning, match=message):
+    with pytest.raises(sq.InputError, match=message):
         sq.Chain.from_rule("play", {"play": slip}.get, normalize=True)
-    with pytest.warns(sq.InputWarning, match=message):
+    with pytest.raises(sq.InputError, match=message):
         sq.DecisionProcess.from_rule("play", {"play": {"bet": slip}}.get, normalize=True)
     apart = {"quit": [("lost", 1)], "bet": [("won", "70%"), ("lost", "30%")]}
     for normalize in (False, True):
@@ -270,8 +266,8 @@ def test_a_state_that_a_program_has_written_in_two_ways():
     assert read(text).states == ("0", "1", "caf\xe9", "2")
     frame = pd.read_csv(io.StringIO("from,to,chance\n0,1,.5\n0,0,.5\n1,done,.5\n1,0,.5\n"))
     assert (sq.Chain(frame).states, sq.Chain(frame).steps.mean()) == ((0, 1, "done"), 6)
-    with pytest.warns(sq.InputWarning, match="the column minutes is left out"):
-        sq.Chain(frame.assign(minutes=3))
+    with pytest.raises(sq.InputError, match="the column minutes may hold the costs"):
+        sq.Chain(frame.assign(minutes=3)).cost.mean()
 
 
 def test_one_cost_shows_how_the_others_are_written():

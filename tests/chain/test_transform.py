@@ -3,6 +3,7 @@
 import math
 import pickle
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,9 +13,10 @@ from hypothesis import strategies as st
 import squareone as sq
 from squareone.chain import _approximate
 from squareone.fast.chain import transform as fast
+from squareone.reference.chain import Move, phase_type, reachable
 from squareone.reference.chain import transform as reference
 from tests import chains
-from tests.chains import ANY_COSTS, EVEN_WEIGHTS, SMALL_COSTS, any_moves
+from tests.chains import EVEN_WEIGHTS, SMALL_COSTS, any_moves
 from tests.support import reaches, slow_examples
 
 INF = math.inf
@@ -27,6 +29,13 @@ def expression_of(moves):
     return _approximate._expression(sq.Chain(moves, 0).cost._mathematics(), INF)
 
 
+def plain(moves, number=float):
+    """The reference's structure and rewards."""
+    rows = [(at, Move(to, number(p), index)) for index, (at, to, p, _) in enumerate(moves)]
+    structure = reachable(0, lambda state: [move for at, move in rows if at == state])
+    return structure, lambda move: number(moves[move.number][3])
+
+
 def assert_within(found, true, tolerance):
     np.testing.assert_allclose(np.array(found, float), np.array(true, float), rtol=tolerance)
 
@@ -34,11 +43,11 @@ def assert_within(found, true, tolerance):
 @few_examples
 @given(any_moves(EVEN_WEIGHTS, st.integers(0, 3), most=4), st.floats(0, 3))
 def test_the_spec_against_the_sum_that_defines_it(moves, spacing):
-    terms, totals = expression_of(moves), np.arange(60)
+    chain, totals = plain(moves), np.arange(60)
     weighed = sq.Chain(moves, 0).cost.pmf(totals) * np.exp(-totals)
-    assert math.exp(reference.cumulant(terms, 1, 3)) == pytest.approx(weighed.sum(), 1e-6, 1e-24)
+    assert math.exp(reference.cumulant(*chain, 1, 3)) == pytest.approx(weighed.sum(), 1e-6, 1e-24)
     if weighed.sum() > 1e-12:
-        (found,), _ = reference.characteristic(terms, 1, 3, spacing, range(2, 3))
+        (found,) = reference.characteristic(*chain, 1, 3, spacing, range(2, 3))
         summed = weighed @ np.exp(-2.5j * spacing * totals) / weighed.sum()
         assert 1 - found == pytest.approx(summed, abs=1e-10)
 
@@ -46,21 +55,53 @@ def test_the_spec_against_the_sum_that_defines_it(moves, spacing):
 @reaches("transform: a block used again")
 @slow_examples
 @given(
-    any_moves(WEIGHTS, ANY_COSTS),
-    st.sampled_from([0, 1e-13, 0.3, 500, -1e-13, -0.01]),
+    any_moves(EVEN_WEIGHTS, SMALL_COSTS | st.just(math.pi)),
+    st.sampled_from([0, 1e-13, 0.3, 5]),
     st.sampled_from([2, 1e300]),
-    st.sampled_from([1e-14, 1e-3, 7]),
-    st.sampled_from([range(3), range(10**5, 10**5 + 66)]),
+    st.sampled_from([1e-3, 7]),
+    st.sampled_from([range(3), range(999, 999 + 66)]),
 )
-def test_the_twins_agree_within_their_bounds(moves, s, cap, spacing, points):
-    compiled = fast.Expression(terms := expression_of(moves))
-    expected = reference.cumulant(terms, s, cap)
-    assert fast.cumulant(compiled, s, cap) == pytest.approx(expected, rel=1e-12, abs=1e-300)
+def test_the_twins_agree(moves, s, cap, spacing, points):
+    compiled, chain = fast.Expression(expression_of(moves)), plain(moves)
+    expected = reference.cumulant(*chain, s, cap)
+    assert fast.cumulant(compiled, s, cap) == pytest.approx(expected, rel=1e-11, abs=1e-11)
     if math.isfinite(expected):
         values, errors = fast.characteristic(compiled, s, cap, spacing, points)
-        others, bounds = map(np.array, reference.characteristic(terms, s, cap, spacing, points))
-        assert (abs(values - others) <= errors + bounds + 1e-12 * abs(others)).all()
-        assert (errors >= 0.99 * bounds).all()
+        assert (
+            abs(values - reference.characteristic(*chain, s, cap, spacing, points)) < 1e-9
+        ).all()
+        assert (errors < 1e-6).all()
+
+
+ODD_COSTS = st.sampled_from([0, 0.37, math.pi, math.e * 3, 1e9 / 7])
+
+
+@few_examples
+@given(any_moves(EVEN_WEIGHTS, ODD_COSTS, most=3), st.sampled_from([0.1, 0.003, 1e-6]))
+def test_any_prices_against_the_list_of_totals(moves, tolerance):
+    """The plain statement, in fractions. Each level is halfway up the step of one total."""
+    near, by, steps = sq.Chain(moves, 0).cost.approximate(tolerance), 0, {}
+    for total, chance in islice(phase_type.totals(*plain(moves, Fraction)), 12):
+        if chance > 1e-4:
+            steps[float(total)] = float(by + chance / 2)
+        by += chance
+    for total, level in steps.items():
+        assert_within(near.ppf(level), total, tolerance * (1 + 1e-9))
+        assert (
+            near.cdf(total / (1 + 2 * tolerance) - 1e-9)
+            < level
+            < near.cdf(total * (1 + 2 * tolerance))
+        )
+
+
+@pytest.mark.parametrize("prices", [[math.pi], [math.pi, math.e], [*np.sqrt([2, 3, 5, 7, 11, 13])]])
+def test_the_finest_tolerance(prices):
+    chances = [0.5] + [0.9] * (len(prices) - 1)
+    cost = sq.Ladder(chances, "stay", prices).cost
+    assert_within(cost.approximate(1e-6).ppf(0.9), cost.approximate(1e-4).ppf(0.9), 1.1e-4)
+    assert_within(
+        sq.Ladder([0.5], cost=3.14159265).cost.approximate(1e-6).ppf(0.9), 12.5663706, 1e-6
+    )
 
 
 @few_examples
@@ -140,7 +181,7 @@ def test_games_that_never_end_or_are_free():
 
 
 def test_a_well_connected_chain_has_its_prices_rounded():
-    matrix, small = chains.tangle(400, 3, ending=0.3), np.arange(401) % 3 + 2
+    matrix, small = chains.tangle(400, 3, ending=0.3), np.append(np.arange(400) % 3 + 2, 0)
     true = sq.Chain.from_matrix(matrix, 0, small).cost
     near = sq.Chain.from_matrix(matrix, 0, small * np.linspace(1e6, 1.0001e6, 401)).cost
     assert type(near._mathematics().approximate(1e-3)) is _approximate.Rounded
@@ -162,7 +203,7 @@ def test_the_plain_methods_approximate_with_a_warning(kind):
     cost = sq.Ladder([0.3] * 3, "down", PRICES).cost
     asked = {"f": (0.5,), "l": (0.1,), "s": (2, 1)}[kind[-1]]
     asked = (1.2215e9,) if kind.endswith(("cdf", "sf")) and kind != "isf" else asked
-    with pytest.warns(sq.ApproximationWarning, match="within 0.1% of the true") as caught:
+    with pytest.warns(sq.ApproximationWarning, match=r"within 0.1% of the true") as caught:
         found = getattr(cost, kind)(*asked)
     assert [each.filename for each in caught] == [__file__]
     assert np.array_equal(found, getattr(cost.approximate(), kind)(*asked))
@@ -213,6 +254,4 @@ def test_limits():
     with pytest.raises(sq.LimitError, match="above 1e300"):
         sq.Ladder([1e-9], cost=1e299).cost.approximate().median()
     with pytest.raises(sq.LimitError, match="allow a larger tolerance"):
-        sq.Ladder([0.5] * 30, cost=np.logspace(0, 9, 30)).cost.approximate(1e-6).median(
-            backend="reference"
-        )
+        sq.Ladder([0.5] * 30, cost=np.logspace(0, 9, 30)).cost.approximate(1e-6).median()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import squareone as sq
 from squareone._inputs.threads import is_worth_threads
-from squareone.chain._models import SOLVING
+from squareone._model.twins import SOLVING
 from squareone.fast.support.threads import two_threads
 from tests import chains
 from tests.chains import forced

@@ -15,9 +15,9 @@ from squareone._cli.judging import read_fixed
 from squareone._judge.jobs import Terms
 from squareone._judge.program import Program
 from squareone._judge.report import Fault
-from squareone._judge.simulators import KINDS, CommandPlayer, Request, examiner
+from squareone._judge.simulators import KINDS, CommandPlayer, RunRequest, examiner
 from squareone._judge.simulators.odds import odds_of
-from squareone._judge.simulators.players import Player
+from squareone._judge.simulators.players import Candidate
 from squareone._judge.simulators.statistical import MOST_GAMES, ByOdds
 from squareone._judge.simulators.streams import ByStream
 from tests.support import cli
@@ -58,7 +58,7 @@ def player(kind, *words, **terms):
     ],
 )
 def test_placeholders(words, expected):
-    request = Request(sq.Gambler(2, 5, 1e-5), 9, 7)
+    request = RunRequest(sq.Gambler(2, 5, 1e-5), 9, 7)
     assert " ".join(player("gambler", *words).command(request)) == expected
 
 
@@ -182,7 +182,7 @@ def test_a_simulator_that_is_too_slow_for_any_task_still_passes(taking):
     assert seen == {KINDS["gambler"].games.quick, KINDS["gambler"].games.telling}
 
 
-class Model(Player):
+class Model(Candidate):
     """Gives one count by a rule, on the clock of the `taking` fixture."""
 
     def __init__(self, kind, rule, step=1e-8, varied=None, **fixed):

@@ -14,7 +14,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def drawn(drawing):
-    """The text that the real `dot` puts in each state, and on each arrow."""
+    """The text that Graphviz puts in each state, and on each arrow."""
     root = ElementTree.fromstring(drawing._repr_mimebundle_()["image/svg+xml"])
     texts = {"node": [], "edge": []}
     for group in root.iter(f"{SVG}g"):
@@ -27,7 +27,8 @@ def drawn(drawing):
 
 
 def laid_out(chain):
-    return {node["label"]: node for node in json.loads(plot.graph(chain).pipe("json0"))["objects"]}
+    nodes = json.loads(plot.graph(chain)._picture("json0"))["objects"]
+    return {node["label"]: node for node in nodes}
 
 
 def test_names_stay_text():
@@ -35,7 +36,8 @@ def test_names_stay_text():
     spelled = {"a\nb": r"'a\nb'", r"a\nb": r"'a\\nb'", 1: "1", "1": "'1'", "": "''", " a": "' a'"}
     spelled |= {"\0\udc80": r"\x00\udc80", (1, "a"): "(1, 'a')"}
     long = ["x" * 10**5 + middle + "x" * 99 for middle in "ab"]
-    chain = sq.Chain([("s", name, 1) for name in (*plain, *spelled, *long)], normalize=True)
+    endings = [*plain, *spelled, *long]
+    chain = sq.Chain([("s", name, 1) for name in endings], normalize=True, endings=endings)
     names = {*drawn(plot.graph(chain))[0]}
     assert len(names) == len(chain.states)
     assert names > {*plain, *spelled.values()}
@@ -110,7 +112,8 @@ def test_commands_draw_it_and_print_the_same(command, text, tmp_path):
 def test_a_command_checks_the_file_first(monkeypatch):
     assert "--graph is a.pdf, but it must end in" in cli("chain missing.csv --graph a.pdf").err
     monkeypatch.setenv("PATH", "")
-    assert "apt install graphviz" in cli("chain missing.csv --graph a.svg").err
+    monkeypatch.setattr("squareone.plot._dot.find_spec", lambda _: None)
+    assert "the 'plot' extra" in cli("chain missing.csv --graph a.svg").err
 
 
 def test_the_suffix_picks_the_format(tmp_path):
@@ -126,9 +129,10 @@ def test_the_suffix_picks_the_format(tmp_path):
 
 def test_what_is_missing_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("squareone.plot._dot.find_spec", lambda _: None)
     drawing = plot.graph(sq.Ladder([0.5]), tmp_path / "a.dot")
     for show in (drawing._repr_mimebundle_, lambda: plot.graph(sq.Ladder([1]), tmp_path / "a.svg")):
-        with pytest.raises(sq.MissingExtraError, match="apt install graphviz"):
+        with pytest.raises(sq.MissingExtraError, match="the 'plot' extra"):
             show()
     assert [path.name for path in tmp_path.iterdir()] == ["a.dot"]
     monkeypatch.delitem(sys.modules, "squareone.plot._dot")

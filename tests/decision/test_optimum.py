@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import squareone as sq
-from squareone.decision import _model
+from squareone.decision import _optimum
 from squareone.fast import decision as fast
 from squareone.fast.chain import Rewards
 from tests.decisions import PLAIN, WILD, any_moves, gambler, ladder_of, slippery, tangle, upgrades
@@ -50,6 +50,13 @@ def played(rows, aim):
     return {at: math.inf if after[at] & bad else means.get(at, 0) for at in rows}
 
 
+def counting_steps(actions, choices):
+    return {
+        at: [(to, chance, 1) for to, chance, _ in actions[at][choice]]
+        for at, choice in zip(actions, choices, strict=True)
+    }
+
+
 def values_of(best):
     return {row["state"]: row["value"] for row in best._rows()}
 
@@ -68,11 +75,19 @@ def test_the_reference_is_the_best_of_all_strategies_and_takes_the_first_sound_t
         }
         pick = min if aim in ("minimize", "avoid") else max
         top = {state: pick(values[state] for values in each.values()) for state in actions}
-        own = tuple(map(best.actions.get, actions))
+        own = tuple(best.actions.get(state, "a") for state in actions)
         assert values_of(best) == each[own] == top
+        if aim == "reach":  # the mean steps decide between its ties
+            each = {
+                choices: played(counting_steps(actions, choices), "minimize")
+                for choices in each
+                if each[choices] == top
+            }
+            top = {state: min(steps[state] for steps in each.values()) for state in actions}
+            assert each[own] == top
         for place, state in enumerate(actions):
             for earlier in "abc"[: "abc".index(own[place])] * (top[state] < math.inf):
-                assert each[(*own[:place], earlier, *own[place + 1 :])] != top
+                assert each.get((*own[:place], earlier, *own[place + 1 :])) != top
 
 
 def check_twins(process, aim, subject, has_plain_ties=False):
@@ -129,10 +144,10 @@ def test_the_twins_agree_on_tiny_chances_and_costs(moves):
 @given(any_moves(**WILD, most=7) | any_moves(**PLAIN, most=7), st.sampled_from([3, 1, 1, 4, 9]))
 def test_every_arithmetic_gives_the_same_values(moves, words):
     """With 1 for the words, it starts by excursions."""
-    model = sq.DecisionProcess(moves, 0)._model
-    costs, win = Rewards(model.table.costs), model.table.names.index("win")
+    model = sq.DecisionProcess(moves, 0)._optimizing
+    costs, win = Rewards(model.offered.costs), model.offered.names.index("win")
     for aim, subject in QUESTIONS:
-        ask = getattr(fast, aim), model.fast, costs if subject == "cost" else win, _model.SEARCH
+        ask = getattr(fast, aim), model.fast, costs if subject == "cost" else win, _optimum.SEARCH
         wide, usual = (ask[0](*ask[1:], words=each)[0] for each in (words, 0))
         assert all(close(*pair, 1e-13) for pair in zip(wide, usual, strict=True))
 
@@ -208,6 +223,7 @@ def test_a_well_connected_process_that_seldom_ends():
     size, last = 3000, sparse.diags_array([1.0] * 3000 + [1e-30])
     matrix = tangle(size, 1, 3, ending=0)[0] @ last
     cost = np.column_stack([np.full(size + 1, 2), 1 + np.arange(size + 1) % 2 * 2])
+    cost[-1] = 0
     process = sq.DecisionProcess.from_matrices([matrix] * 2, 0, cost, normalize=True)
     mean = sq.Chain.from_matrix(matrix, 0, cost.min(1), normalize=True).cost.mean()
     assert mean > 1e30
@@ -238,11 +254,16 @@ def test_bold_play_in_a_bad_game():
     assert [round(chances[money], 11) for money in (25, 50, 51)] == [0.16, 0.4, 0.40309843716]
 
 
-@pytest.mark.parametrize("p", ["1/2", "0.51", "0.6", "0.99"])
+@pytest.mark.parametrize("p", ["0.51", "0.6", "0.99"])
 def test_the_best_bet_in_a_good_game_is_1_and_never_0(p):
     best = gambler(120, Fraction(p)).reach(120)
     assert {*best.actions.values()} == {1}
     assert close(best.value, sq.Gambler(60, 120, p).odds().win, 1e-12)
+
+
+def test_every_bet_ties_in_a_fair_game_and_bold_play_ends_soonest():
+    best = gambler(64, Fraction(1, 2)).reach(64)
+    assert best.actions == {money: min(money, 64 - money) for money in range(1, 64)}
 
 
 @reaches("decision: sweeps")
@@ -289,17 +310,22 @@ def test_a_long_corridor_of_free_moves_is_walked_to_its_end():
 
 
 def limited(work):
-    return mock.patch.object(_model, "SEARCH", _model.SEARCH._replace(work=work))
+    return mock.patch.object(_optimum, "SEARCH", _optimum.SEARCH._replace(work=work))
 
 
 def test_work_past_the_limit_is_refused():
     with limited(1e6), pytest.raises(sq.LimitError, match="finding the best strategy would take"):
         ladder_of(upgrades(1000)).minimize()
     with (
-        mock.patch.dict(_model.MAX_CHAIN_STEPS, exact=11 * 10**7),
+        mock.patch.dict(_optimum.MAX_CHAIN_STEPS, exact=11 * 10**7),
         pytest.raises(sq.LimitError, match=r"in fractions, finding .*; ask for floats"),
     ):
         ladder_of(upgrades(600)).minimize(exact=True)
+
+
+def test_a_refusal_for_want_of_digits_says_so():
+    with limited(2e7), pytest.raises(sq.LimitError, match=r"the proof needs \d+ digits, and with"):
+        wells(300, {"a": 1, "b": 1})[0].minimize()
 
 
 @reaches("decision: no more digits are allowed")

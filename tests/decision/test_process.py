@@ -36,7 +36,6 @@ def worths(process):
     return {(str(row["state"]), row["action"]): row["value"] for row in rows}
 
 
-@pytest.mark.filterwarnings("ignore::squareone.InputWarning")
 @settings(max_examples=slow_examples.max_examples // 4)
 @given(any_moves(**PLAIN), st.randoms(use_true_random=False))
 def test_every_source_gives_the_same_process(moves, random):
@@ -73,7 +72,7 @@ def test_chains_are_actions(backend):
 
 def test_chains_may_have_different_states_and_a_given_ending():
     fork = sq.Chain([("x", 1, 0.5, 4), ("x", "lost", 0.5, 9), (1, 1, 1)]).given(1)
-    process = Process.from_chains({"climb": sq.Ladder([0.5, 0.5], "stay"), "jump": fork}, "x")
+    process = Process.from_chains({"climb": sq.Ladder([0.5, 0.5], "stay", 1), "jump": fork}, "x")
     assert (process.minimize().value, process.minimize().actions[1]) == (6, "climb")
 
 
@@ -99,7 +98,7 @@ def test_named_costs():
 def test_matrices_and_their_costs_in_any_form():
     stack = np.array([[[0.5, 0.5], [0, 1]], [[0, 1], [0, 1]]])
     frames = [pd.DataFrame(each, [*"ab"], [*"ab"]) for each in stack]
-    for matrices in (stack, stack.tolist(), [*map(sparse.csr_array, stack)], frames):
+    for matrices in ([*stack], stack.tolist(), [*map(sparse.csr_array, stack)], frames):
         assert Process.from_matrices(matrices, cost=[[1, 3], [0, 0]]).minimize().actions == {0: 0}
         assert Process.from_matrices(matrices, cost=[7, 0]).minimize().value == 7
     cost = pd.DataFrame({1: [0, 3], 0: [0, 2]}, [*"ba"])
@@ -160,16 +159,18 @@ def test_a_strategy_prints_shows_and_pickles():
 
 
 def test_files_name_their_columns_and_are_read_as_chains_are():
-    rows = [("a", "x", "b", 3, "$2"), ("a", "x", "Lost", 1, ""), ("a", "y", "b", 5, 9)]
+    rows = [("a", "x", "b", 3, "$2"), ("a", "x", "Lost", 1, 1), ("a", "y", "b", 5, 9)]
     names = ["Von", "Tat", "Nach", "Anzahl", "Preis"]
     best = Process.read(as_file(rows, names), normalize=True, columns=names).minimize()
     assert best.value == 1.75
-    with pytest.warns(sq.InputWarning, match="line 3: 'NA' is read as an ending"):
+    with pytest.raises(sq.InputError, match="line 3: 'NA' has no moves"):
         Process.read(as_file([("a", "x", "b", 1, 1), ("b", "x", "NA", 1, 1)]))
-    with pytest.warns(sq.InputWarning, match="line 3: 'Go' is read as an action of its own"):
+    with pytest.raises(sq.InputError, match="line 3: one state has the actions 'go' and 'Go'"):
         Process.read(as_file([("a", "go", "b", 1, 1), ("a", "Go", "c", 3, 1)]), normalize=True)
-    with pytest.warns(sq.InputWarning, match="the column .?reward.? is left out"):
-        Process.read(as_file(WAIT, ["state", "action", "next state", "probability", "reward"]))
+    rewarded = Process.read(
+        as_file(WAIT, ["state", "action", "next state", "probability", "reward"])
+    )
+    assert rewarded.minimize("reward").value == 5
 
 
 HALF = [("a", "x", "b", 1, 1), ("a", "y", "b", 0.5, 1)]
@@ -185,14 +186,14 @@ SUM = "the chances of action 'y' in state 'a' add up to 0.5"
         (lambda: Process.from_rule("a", {"a": {"y": [("b", 0.5)]}}.get), SUM),
         (
             lambda: Process.from_matrices([np.eye(2), np.eye(2) / 2]),
-            "action 1: the chances of state 0",
+            "the chances of action 1 in state 0",
         ),
-        (lambda: Process([]), "must be a list of .from, action"),
-        (lambda: Process("moves.csv"), "see also DecisionProcess.read"),
+        (lambda: Process([]), "needs at least one move"),
+        (lambda: Process("moves.csv"), "see DecisionProcess.read"),
         (lambda: Process([("a", "b", 1)]), r"moves\[0\] is .*, but a move must be .from, action"),
         (lambda: Process([("a", [], "b", 1)]), "the action is .*, but it must be hashable"),
         (lambda: Process([("a", "x", "b", 1, -1)]), r"moves\[0\]: the cost is -1"),
-        (lambda: Process(WAIT, columns=COLUMNS), "moves is not one"),
+        (lambda: Process(WAIT, columns=COLUMNS), "moves is neither"),
         (
             lambda: Process(pd.DataFrame([("a", None, "b", 1, 1)], columns=COLUMNS)),
             "action is missing",
@@ -291,8 +292,10 @@ PRICES = pd.DataFrame({"slow": [0, 1], "fast": [0, 10]}, SIDES[::-1])
     [
         (SPEEDS, PRICES),
         (SPEEDS, pd.DataFrame([[10, 1], [0, 0]])),
-        ([*SPEEDS.values()], PRICES[["fast", "slow"]]),
-        (SPEEDS, pd.Series({"slow": 1, "fast": 10})),
+        (SPEEDS, PRICES.reset_index()),
+        (SPEEDS, sparse.csr_array([[10, 1], [0, 0]])),
+        (SPEEDS, [sparse.csr_array([[0, 10], [0, 0]]), np.array([[1, 1], [0, 0]])]),
+        ({name: each[:1] for name, each in SPEEDS.items()}, pd.Series({"slow": 1, "fast": 10})),
     ],
 )
 def test_the_labels_of_costs_are_matched(matrices, cost):
@@ -309,13 +312,13 @@ def test_costs_whose_labels_are_not_the_actions_are_refused(cost):
 def test_an_action_that_is_not_on_offer_may_have_any_cost(unused):
     matrices = [[[0, 1], [0, 1]], [[0, 0], [0, 1]]]
     assert Process.from_matrices(matrices, cost=[[3, unused], [0, 0]]).minimize().value == 3
-    with pytest.raises(sq.InputError, match=r"action 0: cost\[0\]"):
-        Process.from_matrices(matrices, cost=[[unused, 3], [0, 0]])
+    with pytest.raises(sq.InputError, match=r"action 0: cost\[0\]|has no cost|an infinite cost"):
+        Process.from_matrices(matrices, cost=[[unused, 3], [0, 0]]).minimize()
 
 
 def test_a_stray_label_does_not_swap_states_in_silence():
     stray = pd.DataFrame([[1, 0], [0.5, 0.5]], ["End", "s"], ["End", "s"])
-    with pytest.warns(sq.InputWarning, match="label 'End'.* 's' becomes 'end'"):
+    with pytest.raises(sq.InputError, match=r"label 'End'.* 's' would become 'end'"):
         Process.from_matrices(SPEEDS | {"slow": stray}, states=SIDES)
 
 
@@ -337,20 +340,20 @@ def test_a_log_may_be_counted_by_a_crosstab_for_each_action():
 
 def test_a_frame_with_padded_states_is_suspect():
     frame = pd.read_csv(io.StringIO("from, to, chance\ns, s, 0.9\ns, end, 0.1\n"))
-    with pytest.warns(sq.InputWarning, match="' s' is read as an ending"):
+    with pytest.raises(sq.InputError, match=r"' s' has no moves. If it is 's'"):
         sq.Chain(frame)
 
 
 @pytest.mark.parametrize("read", [sq.Chain.read, lambda file: sq.Chain(pd.read_csv(file))])
 def test_a_chain_does_not_blend_actions_in_silence(read):
     moves = [("s", "a", "end", 0.5, 5), ("s", "b", "end", 0.5, 7)]
-    with pytest.warns(sq.InputWarning, match="action.? is left out.*squareone decide"):
+    with pytest.raises(sq.InputError, match=r"gives state 's' a choice.*squareone decide"):
         read(as_file(moves))
 
 
 def test_a_column_of_dollars_is_not_left_out_in_silence():
-    with pytest.warns(sq.InputWarning, match="column bill is left out"):
-        Process.read(as_file([("s", "a", "end", 1, "$500.00")], [*COLUMNS[:4], "bill"]))
+    with pytest.raises(sq.InputError, match="column bill may hold the costs"):
+        Process.read(as_file([("s", "a", "end", 1, "$500.00")], [*COLUMNS[:4], "bill"])).minimize()
 
 
 def test_only_the_missing_column_is_named():

@@ -18,22 +18,22 @@ CLEAN = "3\n0.5 0.25\n1\n2\n1\n3\n0.4 0.28\n0\n"
 ANSWERS = [13, 1, 2, 14]
 
 
-def outcome(chunks, backend):
+def outcome(chunks, backend, encoding=None):
     """All that a user would see."""
     answers = []
     try:
-        return answers, _solve(chunks, "input", backend, answers.append)
+        return answers, _solve(chunks, "input", backend, answers.append, encoding)
     except sq.ContestError as error:
         return answers, str(error)
 
 
-def assert_twins_agree(data, cut=None):
-    expected = outcome([data], "reference")
+def assert_twins_agree(data, cut=None, encoding="utf-8"):
+    expected = outcome([data], "reference", encoding)
     for _ in each_path():
-        assert outcome([data], "fast") == expected
+        assert outcome([data], "fast", encoding) == expected
     if cut:
         pieces = [data[start : start + cut] for start in range(0, len(data), cut)]
-        assert outcome(pieces, "fast") == expected
+        assert outcome(pieces, "fast", encoding) == expected
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,8 @@ def assert_twins_agree(data, cut=None):
 def test_input_as_people_save_it(data, backend):
     assert sq.solve(data, backend=backend) == ANSWERS
     encoded = data.encode() if isinstance(data, str) else data
-    assert outcome([bytes([byte]) for byte in encoded], backend) == (ANSWERS, None)
+    pieces = [encoded[:2], *(bytes([byte]) for byte in encoded[2:])]
+    assert outcome(pieces, backend) == (ANSWERS, None)
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,7 @@ def test_twins_agree_on_arbitrary_text(words, cut):
 
 @given(st.binary(max_size=40), st.integers(1, 9))
 def test_twins_agree_on_arbitrary_bytes(data, cut):
-    assert_twins_agree(data, cut)
+    assert_twins_agree(data, cut, "latin-1")
 
 
 @given_regimes(

@@ -147,10 +147,10 @@ def test_a_notebook_tries_refused_quantiles_once_and_briefly():
 def test_fractions_on_a_dense_matrix_are_refused_after_a_few_pivots(size):
     matrix = np.random.default_rng(1).dirichlet(np.ones(size + 1), size + 1)
     matrix[-1] = 0
-    model = sq.Chain.from_matrix(matrix)._parts.reference(sq._twins.arithmetic.EXACT)
+    model = sq.Chain.from_matrix(matrix)._solving.reference(sq._twins.arithmetic.EXACT)
     model.check_work = mock.Mock(wraps=model.check_work)
     with pytest.raises(sq.LimitError, match="in fractions, solving this chain"):
-        model.endings()
+        _ = model.solver
     assert model.check_work.call_count < 6
 
 

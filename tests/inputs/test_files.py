@@ -6,35 +6,59 @@ from types import SimpleNamespace
 
 import pytest
 
+import squareone as sq
 from squareone._inputs.files import to_utf8
 from squareone._inputs.tables import Layout
 from squareone._inputs.tables.sources import open_sheets
+from tests.support import cli
 
 TEXT = "é€ 😀\\x41\n2\n"
+MOVES = "from,to,chance\nstart,{0},0.5\nstart,{1},0.5\n"
+
+
+@pytest.mark.parametrize("name", ["utf-8", "utf-16", "utf-32"])
+@pytest.mark.parametrize("size", [1, 3, 999])
+def test_unicode_as_it_is_saved(name, size):
+    data = f"{TEXT}\xa0\r\n\r".encode(name)
+    chunks = [data[start : start + size] for start in range(0, len(data), size)]
+    assert b"".join(to_utf8(chunks)).decode() == f"{TEXT} \n\n"
 
 
 @pytest.mark.parametrize(
-    ("data", "text"),
+    ("encoding", "names"),
     [
-        *((TEXT.encode(name), TEXT) for name in ("utf-8", "utf-16", "utf-32")),
-        *((f"a{TEXT}".encode(name), f"a{TEXT}") for name in ("utf-16-le", "utf-16-be")),
-        ("Café,\xa0€\r\n".encode("cp1252") + "Café\r".encode(), "Café, €\nCafé\n"),
-        (b"ends in \xe2\x82", "ends in \xe2\u201a"),
-        (b"unassigned \x81", "unassigned \ufffd"),
-        ("2 0.5".encode("utf-16") + b"\n", "2 0.5\n"),
-        ("2 0.5\n".encode("utf-32") + b"2 0.25\n", "2 0.5\n2 0.25\n"),
+        ("cp1252", ["geöffnet", "später"]),
+        ("mac_roman", ["pêche", "pèche"]),
+        ("cp1251", ["начало", "конец"]),
+        ("shift_jis", ["開始", "終了"]),
+        ("utf-16-le", ["é", "è"]),
+        ("utf-16-be", ["é", "è"]),
     ],
 )
-@pytest.mark.parametrize("size", [1, 3, 999])
-def test_text_as_it_is_saved(data, text, size):
-    chunks = [data[start : start + size] for start in range(0, len(data), size)]
-    assert b"".join(to_utf8(chunks)).decode() == text
+def test_other_encodings_are_guessed(encoding, names):
+    data = MOVES.format(*names).encode(encoding)
+    assert [*sq.Chain.read(io.BytesIO(data)).endings()] == names
+
+
+def test_an_encoding_can_be_named():
+    data = MOVES.format("╔", "╗").encode("cp437")
+    assert [*sq.Chain.read(io.BytesIO(data), encoding="cp437").endings()] == ["╔", "╗"]
+    assert "ends in ╔" in cli("chain - --encoding cp437", data).out
+    assert sq.solve("2\xa00.5".encode("cp500"), encoding="cp500") == [3]
+    assert cli("audit - --encoding cp500 --json", "result\nwin\n".encode("cp500")).json["wins"] == 1
+    with pytest.raises(sq.InputError, match=r"not text in utf-8, near byte 22; .*encoding="):
+        sq.Chain.read(io.BytesIO(data), encoding="utf-8")
+    for wrong in ("klingon", "zip", 3):
+        with pytest.raises(sq.InputError, match=f"encoding is {wrong}, but"):
+            sq.Chain.read(io.BytesIO(data), encoding=wrong)
 
 
 @pytest.mark.parametrize("size", [1, 3, 999])
 def test_joined_and_padded_gzip_files(size):
     file = io.BytesIO(gzip.compress(b"a\r") + bytes(3) + gzip.compress(b"\nb") + bytes(9))
-    [rows] = open_sheets(SimpleNamespace(read=lambda _: file.read(size)), Layout("", "", (), ""))
+    [rows] = open_sheets(
+        SimpleNamespace(read=lambda _: file.read(size)), Layout("", "", (), "", 999)
+    )
     assert [rows.take(line, 1) for line in (1, 2, 3)] == [["a"], ["b"], []]
 
 

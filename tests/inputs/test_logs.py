@@ -1,4 +1,4 @@
-"""Logs as people keep them. Every line is a game, is left out with a warning, or is an error."""
+"""Logs as people keep them. Every line is a game, plainly is none, or is an error."""
 
 import csv
 import datetime
@@ -8,19 +8,19 @@ import random
 import re
 import sys
 import tracemalloc
-import warnings
 import zipfile
 from collections import Counter
 from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import squareone as sq
-from squareone._inputs.tables import Column, Layout, read_table, reader, sources, workbooks
+from squareone._inputs.tables import Column, Layout, read_table, reader, workbooks
 from tests.support import ROOT, cli, slow_examples
 
 LOG = "game,result,moves\n1,win,5\n2,lose,1\n3,lose,8\n"
@@ -28,41 +28,42 @@ BITS = "game,result\n1,1\n2,0\n3,0\n"
 FRAME = pd.DataFrame({"game": [1, 2, 3], "result": ["win", "lose", "lose"], "moves": [5, 1, 8]})
 
 
+pytestmark = pytest.mark.filterwarnings("error::squareone.InputWarning")
+
+
 def read(log, **settings):
-    """The audit, and its warnings."""
     if isinstance(log, str | bytes):
         log = io.BytesIO(log.encode() if isinstance(log, str) else log)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        result = sq.audit(log=log, **settings)
-    assert {(each.category, each.filename) for each in caught} <= {(sq.InputWarning, __file__)}
-    return result, "\n".join(str(each.message) for each in caught)
+    return sq.audit(log=log, **settings)
 
 
-def check(log, wins, games, warning="", **settings):
-    result, said = read(log, **settings)
+def check(log, wins, games, **settings):
+    result = read(log, **settings)
     assert (result.wins, result.games) == (wins, games)
-    assert re.search(warning, said) if warning else said == ""
     return result
 
 
+def refused(log, message, **settings):
+    with pytest.raises(sq.InputError, match=message):
+        read(log, **settings)
+
+
 @pytest.mark.parametrize(
-    ("name", "wins", "games", "warning"),
+    ("name", "wins", "games"),
     [
-        ("wider-header.csv", 10, 40, ""),
-        ("summary-below.csv", 3, 12, "lines 15-17: left out"),
-        ("total-row.csv", 1, 12, r"line 14 \(Total,1\): left out"),
-        ("value-counts.csv", 10, 1000, ""),
-        ("ditto-marks.csv", 3, 12, ""),
-        ("empty-result.csv", 3, 11, "line 7 .*left out, as empty"),
-        ("r-write-csv.csv", 3, 12, ""),
-        ("r-write-table.csv", 3, 12, ""),
-        ("quoted-word.tsv", 3, 12, ""),
-        ("column-named-won.csv", 3, 12, ""),
+        ("wider-header.csv", 10, 40),
+        ("summary-below.csv", 3, 12),
+        ("total-row.csv", 1, 12),
+        ("value-counts.csv", 10, 1000),
+        ("ditto-marks.csv", 3, 12),
+        ("r-write-csv.csv", 3, 12),
+        ("r-write-table.csv", 3, 12),
+        ("quoted-word.tsv", 3, 12),
+        ("column-named-won.csv", 3, 12),
     ],
 )
-def test_the_sample_logs(name, wins, games, warning):
-    check(ROOT / "tests/logs" / name, wins, games, warning)
+def test_the_sample_logs(name, wins, games):
+    check(ROOT / "tests/logs" / name, wins, games)
 
 
 SAME_GAMES = {
@@ -102,7 +103,10 @@ SAME_GAMES = {
     "games counted off": LOG.replace("game", "games"),
     "gzip": gzip.compress(LOG.encode("utf-16")),
     "joined gzip": gzip.compress(LOG[:22].encode()) + gzip.compress(LOG[22:].encode()) + bytes(9),
+    "fenced": "```csv\n" + LOG + "```\n",
     "frame": FRAME,
+    "arrow": pa.Table.from_pandas(FRAME),
+    "arrow booleans": pa.table({"result": [True, False, False], "moves": [5.0, 1.0, 8.0]}),
     "categories": FRAME.astype({"result": "category", "moves": "Int64"}),
     "booleans": FRAME.assign(result=[True, False, False], moves=[5.0, 1.0, 8.0]),
     "index": FRAME.set_index("result"),
@@ -116,7 +120,7 @@ SAME_GAMES = {
 @pytest.mark.parametrize("name", SAME_GAMES)
 def test_the_same_games_in_other_forms(name):
     result = check(SAME_GAMES[name], 1, 3)
-    assert result == read(LOG)[0]
+    assert result == read(LOG)
     assert result.endings.games == 3
 
 
@@ -136,6 +140,8 @@ def test_the_same_games_in_other_forms(name):
         FRAME.assign(moves=pd.array([None] * 3, "Int64")),
         FRAME["result"].rename("anything"),
         pd.DataFrame([1, 0, 0]),
+        pa.array([1, 0, 0]),
+        pa.table({"result": [1, 0, 0], "moves": pa.nulls(3)}),
         [True, False, False],
         ("win", "lose", "lose"),
         np.array([1.0, 0.0, 0.0]),
@@ -143,49 +149,67 @@ def test_the_same_games_in_other_forms(name):
     ],
 )
 def test_results_alone(log):
-    assert check(log, 1, 3) == read("result\nwin\nlose\nlose\n")[0]
+    assert check(log, 1, 3) == read("result\nwin\nlose\nlose\n")
 
 
 @pytest.mark.parametrize(
-    ("log", "warning"),
+    "log",
     [
-        (("Café\n" + LOG).encode("cp1252"), r"line 1 \(Café\): left out, as text above"),
-        ("Result\nMarch 2026\n" + LOG, "lines 1-2 .*above the header"),
-        ('Win a prize\n1 "March 2026\n' + LOG, "lines 1-2 .*above the header"),
-        ("Won,1\nLost,2\n\n" + LOG, "lines 1-2 .*above the header"),
-        ("result,count\nwin,1\nlose,9\n\n" + LOG, "lines 1-3: left out, as counts"),
-        (LOG + "\nwins,games\n1,3\n", "lines 6-7: left out, as counts"),
-        (BITS + "\nwin,1\nlose,2\n", "lines 6-7 .*not part of the table"),
-        (BITS + "Wins,1\nWin rate,0.33\n", "lines 5-6 .*summary"),
-        (BITS + "Average,0.33\nGrand Total,1\n", "lines 5-6 .*summary"),
-        ("game,result\nTOTAL:,1\n1,1\nMarch total,1\n2,0\n3,0\n", "lines 2, 4 .*summary"),
-        ("day,what,result\n1,a,1\n1,Subtotal,1\n2,a,0\n2,b,0\n", "line 3 .*summary"),
-        ("result,note\n1,\n0,\n0,\n1,total\n", "line 5 .*summary"),
-        (LOG + "(3 rows)\nExported by Ann\n", "line 6 .*not part of the table"),
-        ("result\nwin\n# a result\nlose\nlose\n", "line 3 .*comment"),
-        (LOG + "#4,win,5\n", "line 5 .*comment"),
-        ("result\nwin\n\nApril\nresult\nlose\nlose\n", "line 4 .*not part of the table"),
-        ("game,result\n1,win,,wins,1\n2,lose\n3,lose\n,,,games,3\n", "lines 2, 5 .*beside"),
-        ("game,result,,result,count\n1,win,,win,1\n2,lose,,lose,2\n3,lose,,,\n", "line 1 .*beside"),
-        ("day,result\n1,win\n2,lose\nday,won\n3,no\n", "line 4 .*read as a header"),
-        ("result\nwin\nlose\nlosedate,result\n1,lose\n", "line 4 .*holds a row too"),
-        ('result,note\nwin,"a\nlose,b"\nlose,c\nlose,d\n', "line 3 .*part of a quoted cell"),
-        ("game,result\n1,0\n2,0\nYhteensä,1\n", "line 4 .*unlike the others"),
-        ("game,result\n#DIV/0!,win\n2,lose\n3,lose\n", "line 2 .*unlike the others"),
-        ("game,result\n1,lose\nx,win\n3,lose\n", "line 3 .*unlike the others"),
-        ("player,result\nAnn,1\nMax,0\nBo,0\n", "line 3 .*unlike the others"),
-        ("result\n1\n0\n0\n\nTotal\n1\n", "lines 6-7 .*summary"),
-        ("result,moves\nlose,4\nwin,0\nlose,1\n", "lines 3-4: read as games"),
-        ("result,moves\nyes,5\nwon,x\nno,5\nno,5\n", "line 3 .*read as a header"),
-        ("result,count\nwin,4\nlose,9\nlose,2\n", "one game; if the column count"),
-        ("day,won,total\n1,1,25\n2,0,40\n3,0,12\n", "one game; if the column total"),
-        ("won,outcome\n1,lose\n1,win\n0,lose\n", "read from outcome, but won has others"),
-        (pd.DataFrame({"result": [1, 0, 0, 1]}, index=[0, 1, 2, "Total"]), "log row 4 .*summary"),
-        (pd.DataFrame({"result": [1, 0, None, 0]}), "log row 3: left out, as empty"),
+        ("Café\n" + LOG).encode("cp1252"),
+        "Result\nMarch 2026\n" + LOG,
+        'Win a prize\n1 "March 2026\n' + LOG,
+        "Won,1\nLost,2\n\n" + LOG,
+        "result,count\nlose,2\nwin,1\n\n" + LOG,
+        LOG + "\nwins,games\n1,3\n",
+        BITS + "\nwin,1\nlose,2\n",
+        BITS + "Wins,1\nWin rate,0.33\n",
+        BITS + "Average,0.33\nGrand Total,1\n",
+        "game,result\nTOTAL:,1\n1,1\nMarch total,1\n2,0\n3,0\n",
+        "day,what,result\n1,a,1\n1,Subtotal,1\n2,a,0\n2,b,0\n",
+        "result,note\n1,\n0,\n0,\n1,total\n",
+        LOG + "(3 rows)\nExported by Ann\n",
+        "result\nwin\nlose\nlose\n\nExported by Ann\n",
+        "result\nwin\n# a result\nlose\nlose\n",
+        LOG + "#4,win,5\n",
+        "result\nwin\n\nApril\nresult\nlose\nlose\n",
+        "game,result\n1,win,,wins,1\n2,lose\n3,lose\n,,,games,3\n",
+        "game,result,,result,count\n1,win,,win,1\n2,lose,,lose,2\n3,lose,,,\n",
+        "day,result\n1,win\n2,lose\nday,won\n3,no\n",
+        "game,result\n#DIV/0!,win\n2,lose\n3,lose\n",
+        "game,result\n1,lose\nx,win\n3,lose\n",
+        "player,result\nAnn,1\nMax,0\nBo,0\n",
+        "result\n1\n0\n0\n\nTotal\n1\n",
+        "game,result,moves\n1,lose,4\n2,win,0\n3,lose,1\n",
+        pd.DataFrame({"result": [1, 0, 0, 1]}, index=[0, 1, 2, "Total"]),
     ],
 )
-def test_what_is_left_out_or_in_doubt_is_named(log, warning):
-    check(log, 1, 3, warning)
+def test_what_has_one_reading_is_read_in_silence(log):
+    check(log, 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        (ROOT / "tests/logs/empty-result.csv", "line 7: the row is empty"),
+        (pd.DataFrame({"result": [1, 0, None, 0]}), "log row 3: the row is empty"),
+        ("0,win,3\n" + LOG, "line 1: this row is above the header"),
+        ("result,count\nwin,1\nlose,9\n\n" + LOG, "lines 1-3: these counts are not those"),
+        ("wins,games\n1,3\n\nwins,losses\n1,2\n", "lines 4-5: these counts repeat"),
+        ("result\nwin\nlose\n\nwim\n", "line 5: result is wim"),
+        ("game,result,,result\n1,win,,lose\n", "line 1: a second table stands beside"),
+        ("result\nwin\nlose\nlosedate,result\n1,lose\n", "line 4: this could be a row or a new"),
+        ("result,moves\nyes,5\nwon,x\nno,5\nno,5\n", "line 3: this could be a row or a new"),
+        ('result,note\nwin,"a\nlose,b"\nlose,c\nlose,d\n', "line 2: a quote swallows .* line 3"),
+        ("game,result\n1,0\n2,0\nYhteensä,1\n", "line 4: Yhteensä,1 could be a row or a total"),
+        ("player,result\nAnn,1\nBo,0\nMax,1\n", "line 4: Max,1 could be a row or a total"),
+        ("result,moves\nlose,4\nwin,0\nlose,1\n", "lines 3-4: these may be the counts"),
+        ("result,count\nwin,4\nlose,9\nlose,2\n", "the column count may tell how many"),
+        ("day,won,total\n1,1,25\n2,0,40\n3,0,12\n", "the column total may tell how many"),
+        ("won,outcome\n1,lose\n1,win\n0,lose\n", "outcome and won have different results"),
+    ],
+)
+def test_what_has_two_readings_is_refused(log, message):
+    refused(log, message)
 
 
 RESULTS = pd.Series(["win"] * 10 + ["lose"] * 90, name="result")
@@ -209,6 +233,8 @@ RESULTS = pd.Series(["win"] * 10 + ["lose"] * 90, name="result")
         "result,0\nlose,90\nwin,10\n",
         "day,wins,played\n1,1,60\n2,9,30\n3,0,10\n",
         "won;lost\n10;90\n",
+        "wins,games\n1,1\n9,98\n0,1\n",
+        "wins,games\n4,40\n\nwins,losses\n6,54\n",
     ],
 )
 def test_counts_in_place_of_games(log):
@@ -217,26 +243,25 @@ def test_counts_in_place_of_games(log):
 
 def test_counts_may_have_moves_and_a_total():
     log = "result,moves,count_of_result\nwin,5,3\nlose,1,7\nwin,1,2\nTotal,,12\n"
-    endings = check(log, 5, 12, "line 5 .*summary").endings
+    endings = check(log, 5, 12).endings
     assert (endings.games, endings.impossible_lines) == (10, (4,))
 
 
 @pytest.mark.parametrize("name", ["games", "n", "times", "count", "pct"])
-def test_each_players_game_number_is_not_a_count(name):
+def test_each_players_game_number_may_be_a_count(name):
     rows = [f"day {n},{p},{int((n + p) % 4 == 0)},{n}" for n in range(1, 29) for p in range(8)]
     log = "\n".join([f"date,player,result,{name}", *rows])
-    check(log, 56, 224, "" if name == "pct" else f"one game; if the column {name} ")
-    log = f"player,{name},result\nAnn,1,win\nBob,1,lose\nAnn,2,lose\nBob,2,win"
-    check(log, 2, 4, "one game")
-    check(f"result,{name}\nwin,1\nlose,2", 1, 2, "one game")
-    check(f"player,result,{name}\nAnn,win,4\nBob,lose,9", 1, 2, "one game")
+    check(log, 56, 224) if name == "pct" else refused(log, f"the column {name} may tell")
+    refused(f"player,{name},result\nAnn,2,win\nBob,1,lose\nAnn,1,lose\nBob,2,win", "may tell")
+    refused(f"result,{name}\nwin,1\nlose,2", "may tell")
+    refused(f"player,result,{name}\nAnn,win,4\nBob,lose,9", "may tell")
 
 
 @pytest.mark.parametrize("names", ["won,lost", "win,loss", "wins,losses"])
 def test_an_outcome_comes_before_amounts_won_and_lost(names):
     rows = "\n1,win,5,0\n2,lose,0,1\n3,lose,0,1\n4,win,5,0"
     check(f"id,outcome,{names}{rows}", 2, 4)
-    check(f"id,status,{names}{rows}", 10, 12, "added up as counts .* --column")
+    refused(f"id,status,{names}{rows}", "one game.* --column NAME")
     check(f"id,status,{names}{rows}", 2, 4, column="status")
 
 
@@ -257,14 +282,15 @@ def test_an_outcome_comes_before_amounts_won_and_lost(names):
     ],
     ids=["shops", "moves", "falling", "means", "one row", "days"],
 )
-def test_possible_counts_draw_a_warning_whose_advice_works(name, log, as_games, as_counts):
-    check(log.format(name), *as_games, f"column '?{name.lower()[:3]}.* count_of_result")
+def test_possible_counts_are_refused_with_advice_that_works(name, log, as_games, as_counts):
+    refused(log.format(name), f"column '?{name.lower()[:3]}.* count_of_result")
+    check(re.sub(",[^,]*$", "", log, flags=re.MULTILINE), *as_games)
     check(log.format("count_of_result"), *as_counts)
 
 
 @pytest.mark.parametrize("name", ["total", "size", "age", "pct", "amount", "receipt"])
 @pytest.mark.parametrize("lead", ["{}", "2026-03-01 10:{:02}", "north"])
-def test_other_numbers_beside_single_games_draw_no_warning(name, lead):
+def test_other_numbers_beside_single_games_change_nothing(name, lead):
     rows = [f"{lead.format(n)},{int(n % 4 == 0)},{n * n % 17}" for n in range(40)]
     check("\n".join([f"when,result,{name}", *rows]), 10, 40)
 
@@ -306,7 +332,8 @@ def test_a_long_gap_keeps_the_lines_below_it():
         ("result\n1,1\n0,1\n", "line 2: the row has 2 cells"),
         ('result,note\nwin,"open\nlose,x\n', "line 2: this is not CSV"),
         ('result,note\nwin,"open\nlose,x\nlose,7"\n', "line 2: a quote swallows .* lines 3-4"),
-        (LOG.encode() + LOG.encode("utf-16"), "line 5: the encoding changes"),
+        (LOG.encode() + LOG.encode("utf-16"), "encoding"),
+        (LOG.encode() + b"\n" + LOG.encode("utf-16"), "encoding"),
         (LOG.encode("utf-16") + LOG.encode(), "line 5: the encoding changes"),
         ("result,proportion\nlose,0.9\nwin,0.1\n", "line 2: proportion is 0.9, .* a count"),
         ("result;count\nlose;1.000\nwin;10\n", "line 2: count is 1.000"),
@@ -351,14 +378,14 @@ def test_one_note_among_many_rows():
     rows = [f"{game},{game % 4 // 3},x" for game in range(30_000)]
     rows[7] = '7,1,"see;"'
     rows[20_000] += "\nSubtotal,1,"
-    check("\n".join(["game,result,note", *rows]), 7500, 30_000, "^input line 20003 .*summary$")
+    check("\n".join(["game,result,note", *rows]), 7500, 30_000)
 
 
 @pytest.mark.parametrize(("filler", "message"), [(b"\n", "holds over 1 MB"), (b"x", "line 5 has")])
 def test_a_file_that_unpacks_past_the_limit(monkeypatch, filler, message):
-    monkeypatch.setattr(sources, "MAX_TABLE_BYTES", 10**6)
-    monkeypatch.setattr(sources, "MAX_ROW_CHARACTERS", 10**5)
-    packed = gzip.compress(LOG.encode() + filler * 40 * 10**6, 1)
+    monkeypatch.setattr("squareone._audit.columns.MAX_TABLE_BYTES", 10**6)
+    monkeypatch.setattr("squareone._inputs.tables.rows.MAX_ROW_CHARACTERS", 10**5)
+    packed = gzip.compress(LOG.encode() + filler * (40 * 10**6 if filler == b"\n" else 500_000), 1)
     read(LOG)
     tracemalloc.start()
     try:
@@ -380,14 +407,16 @@ def workbook(path, start=0, **sheets):
 def test_workbooks(tmp_path, suffix):
     path, days = tmp_path / f"log.{suffix}", [datetime.date(2026, 3, day) for day in (1, 2, 3)]
     typed = FRAME.assign(game=days, result=[True, False, False], moves=[5.0, 1.0, 8.0])
-    assert check(workbook(path, log=typed), 1, 3) == read(LOG)[0]
-    assert check(gzip.compress(path.read_bytes()), 1, 3) == read(LOG)[0]
+    assert check(workbook(path, log=typed), 1, 3) == read(LOG)
+    assert check(gzip.compress(path.read_bytes()), 1, 3) == read(LOG)
     about = pd.DataFrame({"shop": ["north"]})
-    check(workbook(path, about=about, log=FRAME), 1, 3, "sheet about: left out")
-    check(workbook(path, March=FRAME, April=FRAME), 2, 6, "sheet April: read after")
-    pivot = RESULTS.value_counts().reset_index()
-    check(workbook(path, pivot=pivot, log=FRAME), 1, 3, "sheet pivot rows 1-3: left out")
-    check(workbook(path, log=pd.DataFrame({"result": [1, None, 0]})), 1, 2, "row 3: left out")
+    check(workbook(path, about=about, log=FRAME), 1, 3)
+    check(workbook(path, March=FRAME, April=FRAME.assign(game=[4, 5, 6])), 2, 6)
+    refused(workbook(path, log=FRAME, sorted=FRAME[::-1]), "sheet sorted repeats the rows")
+    more = pd.DataFrame([[5, "win", 4]], columns=[4, "lose", 2])
+    refused(workbook(path, log=FRAME, more=more), "sheet more has rows but no header")
+    check(workbook(path, pivot=FRAME["result"].value_counts().reset_index(), log=FRAME), 1, 3)
+    refused(workbook(path, log=pd.DataFrame({"result": [1, None, 0]})), "row 3: the row is empty")
     with pytest.raises(sq.InputError, match="sheet log row 6: result is draw"):
         read(workbook(path, start=3, log=FRAME.assign(result=["win", "draw", "lose"])))
 
@@ -410,8 +439,7 @@ def test_workbooks_that_cannot_be_read(tmp_path, monkeypatch):
 def test_a_table_of_another_kind_keeps_its_text():
     form = Column(("from",)), Column(("to",)), Column(("chance",), float)
     text = 'From,To,Chance\nTotal,NA,0.5\n"a, b",total,1\nA,a,1\n#1,to,0.25\nTotal,,2.75\n'
-    with pytest.warns(sq.InputWarning, match="line 6 .*summary"):
-        blocks = list(read_table(io.StringIO(text), Layout("chain", "moves", (form,), "")))
+    blocks = list(read_table(io.StringIO(text), Layout("chain", "moves", (form,), "", 999)))
     assert [row for block in blocks for row in zip(*block.values.values(), strict=True)] == [
         ("Total", "NA", 0.5),
         ("a, b", "total", 1),
@@ -451,7 +479,7 @@ def exports(draw):
 def test_joined_exports_in_any_dialects_read_back(parts, encoding, pack):
     plain = "".join(f"{won},{moves}\n" for games, _ in parts for won, moves, _ in games)
     joined = b"".join(pack(text.encode(encoding)) for _, text in parts)
-    assert read(joined)[0] == read("result,moves\n" + plain)[0]
+    assert read(joined) == read("result,moves\n" + plain)
 
 
 INTRUDERS = ["", ",,", "Total,1,", "mean,0,", "x,1,", ",1,", "# 1,0,", "#1,0,", "//1,0,", '9,0,"']

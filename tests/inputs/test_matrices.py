@@ -10,9 +10,9 @@ from pathlib import Path
 import dask.dataframe
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
+import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -31,15 +31,14 @@ GAMBLER = [[1, 0, 0, 0], [0.5, 0, 0.5, 0], [0, 0.5, 0, 0.5], [0, 0, 0, 1]]
 SEEN = [0, 0, 1, 1, 2, 2], [1, 2, 2, 3, 1, 3]
 LONG = pd.DataFrame({"from": SEEN[0], "to": SEEN[1], "chance": 0.5})
 CROSSTAB = pd.crosstab(*SEEN, normalize="index")
-PIVOT = pl.DataFrame(LONG.to_dict("list")).reverse().pivot("to", index="from").sort("from")
 
 
 def read(text, **settings):
     return Chain.read(io.BytesIO(text.encode()), **settings)
 
 
-def warns(message):
-    return pytest.warns(sq.InputWarning, match=message)
+def refused(message):
+    return pytest.raises(sq.InputError, match=message)
 
 
 def test_the_sample_files():
@@ -52,7 +51,7 @@ def test_the_sample_files():
     names = "channel_from,channel_to,Transition_Probability"
     found = cli(["chain", TABLES / "other-columns.csv", "--columns", names, "--json"]).json
     assert found["endings"][1] == {"ending": "(conversion)", "chance": pytest.approx(0.145)}
-    with warns("line 3: 'NA' is read as an ending"):
+    with refused("line 3: 'NA' has no moves"):
         Chain.read(TABLES / "missing-state.csv")
     with pytest.raises(sq.InputError, match="cell D3 has the error #DIV/0!"):
         Chain.read(TABLES / "error-cell.xlsx")
@@ -70,9 +69,9 @@ def test_the_sample_files():
         pd.read_csv(io.StringIO(CROSSTAB.reset_index().to_csv())),
         LONG.pivot(index="from", columns="to"),
         LONG.pivot(index="from", columns="to", values="chance").astype("Float64"),
-        PIVOT,
-        PIVOT.lazy(),
-        PIVOT.to_arrow(),
+        CROSSTAB.rename_axis(index="from", columns="to").T,
+        CROSSTAB.assign(state=CROSSTAB.index).reset_index(drop=True),
+        xr.DataArray(CROSSTAB[[3, 1, 2]]),
         pa.Table.from_pandas(CROSSTAB.rename(columns=str), preserve_index=True),
         dask.dataframe.from_pandas(CROSSTAB, 2),
     ],
@@ -109,7 +108,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(data):
 @pytest.mark.parametrize(
     "moves",
     [
-        pl.LazyFrame(LONG.to_dict("list")),
+        LONG.pivot(index="from", columns="to", values="chance").stack(),
         dask.dataframe.from_pandas(LONG, 2),
         LONG.groupby(["from", "to"]).size(),
         LONG.groupby(["from", "to"]).size().reset_index(name="count"),
@@ -123,7 +122,7 @@ def test_moves_in_other_frames(moves):
 
 
 def test_columns_by_other_names():
-    frame = LONG.set_axis(["i", "j", "w"], axis=1).assign(gold=[2, 2, 2, 2, 2, None], year=2026)
+    frame = LONG.set_axis(["i", "j", "w"], axis=1).assign(gold=[2, 2, 2, 2, 2, 1], year=2026)
     for make in (lambda **k: Chain(frame, **k), lambda **k: read(frame.to_csv(), **k)):
         assert make(columns=["I", "j", "w"]).cost.mean() == 3
         assert make(columns=["i", "j", "w", "gold"]).cost.mean() == 5.5
@@ -149,29 +148,35 @@ def test_states_and_costs():
         assert from_matrix(pd.DataFrame(P, labels, labels)) == from_matrix(P)
     assert from_matrix(pd.DataFrame(P), cost=pd.Series([0, 2, 1], [2, 1, 0])).cost.mean() == 30
     assert from_matrix(pd.DataFrame([[0, 1], [1, 0]], columns=["start", "1"])).endings() == {}
-    with warns("cost is read in the order of the rows"):
-        assert from_matrix(P, cost=pd.Series([1, 2, 0], [1, 0, 2])).cost.mean() == 30
+    assert from_matrix(P, cost=pd.Series([2, 1, 0], [1, 0, 2])).cost.mean() == 30
+    with refused("cost has labels that are not those of the states"):
+        from_matrix(P, cost=costs)
+    by_move = np.array(P) * 0 + [[1], [2], [0]]
+    framed = pd.DataFrame(by_move, [*"ABD"], [*"ABD"]).iloc[::-1, ::-1]
+    column = sparse.csr_array(by_move[:, :1])
+    for cost in (by_move, by_move.tolist(), sparse.csr_array(by_move), framed, column):
+        assert from_matrix(RATINGS, cost=cost).cost.mean() == 30
+    assert from_matrix(xr.DataArray(shuffled), cost=xr.DataArray(costs)).cost.mean() == 30
 
 
 def test_labels_that_could_pass_for_positions():
     frame = pd.DataFrame(GAMBLER, [1, 2, 3, 4], [1, 2, 3, 4])
-    with warns(r"1 is the one labelled 2; .*states=\[1, 2, 3, 4\]"):
-        assert from_matrix(frame, start=1) == from_matrix(GAMBLER, 1)
+    with refused(r"0 would be the one labelled 1; .*states=\[1, 2, 3, 4\]"):
+        from_matrix(frame, start=1)
     assert [*from_matrix(frame, 2, states=[1, 2, 3, 4]).endings()] == [1, 4]
 
 
 @pytest.mark.parametrize("name", ["All", "Grand Total"])
 def test_margins_are_left_out(name):
     counts = pd.crosstab(*SEEN, margins=True, margins_name=name)
-    with warns(f"left out the column '{name}'"), warns(f"left out the row '{name}'"):
-        assert Chain(counts, normalize=True).endings() == {3: 1}
-    with warns("line 2: left out the column"), warns("line 5: left out the row"):
-        assert read(counts.to_csv(), normalize=True).steps.mean() == 3
+    assert Chain(counts, normalize=True).endings() == {3: 1}
+    assert read(counts.to_csv(), normalize=True).steps.mean() == 3
 
 
-def test_a_state_whose_counts_only_look_like_totals_is_kept():
-    with warns("'c' is read as a state"):
-        assert read(",a,b,c\na,2,3,5\nb,1,1,2\nc,3,4,7\n", normalize=True).states == (*"abc",)
+def test_a_state_whose_counts_look_like_totals():
+    with refused("the row and the column 'c' hold the sums of the others"):
+        read(",a,b,c\na,2,3,5\nb,1,1,2\nc,3,4,7\n", normalize=True)
+    assert read(",a,c,b\na,2,5,3\nb,1,2,1\nc,3,7,4\n", normalize=True).states == (*"abc",)
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -199,10 +204,13 @@ def test_a_large_dense_matrix(order):
         RATINGS.to_csv(index_label=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC),
         RATINGS.reset_index(names="rating").to_csv(),
         RATINGS.replace(0, None).to_csv(na_rep="NA"),
+        "A,B,D,rating\n.9,.08,.02,A\n.1,.8,.1,B\n0,0,1,D\n",
+        RATINGS.assign(note=["ok", "", "see, below"]).to_csv() + "Source: ours\n",
+        "```\n" + RATINGS.to_csv() + "```\n",
         ",A,B,D\nA,90%,8%,2%\nB,10%,80%,10%\nD,-,,100%\n",
         "| |A|B|D|\n|-|-|-|-|\n|A|.9|.08|.02|\n|B|.1|.8|.1|\n|D|0|-5.55e-17|1|\n",
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_matrix_however_it_was_saved(text):
     assert read(text) == NAMED
@@ -267,7 +275,10 @@ def pity(step):
     [
         (lambda: Chain([(0, to, 0.3333) for to in (1, 2, 3)]), "rounded, pass normalize=True"),
         (lambda: from_matrix(np.array(P) * 100), "percentage, write 90%, or pass normalize"),
-        (lambda: Chain([(0, 1, 60), (0, 2, 40), (1, 2, 7)]), "counts, pass normalize"),
+        (
+            lambda: Chain([(0, 1, 60), (0, 2, 40), (1, 2, 7)]),
+            "count moves that were seen, pass normalize",
+        ),
         (lambda: Chain(pd.crosstab(*SEEN, normalize="all")), "shares of all the moves"),
         (lambda: from_matrix(np.array(P, "f4")), "rounded, pass normalize"),
         (lambda: Chain([(0, 1, 0.7), (0, 2, 0.3), (0, 2, 0.3)]), r"given twice\?$"),
@@ -290,13 +301,13 @@ def pity(step):
         (lambda: from_matrix(P, states="ABD"), "must be a list of names"),
         (lambda: from_matrix(P, states=[1, pd.NA, 2]), "must not be missing"),
         (lambda: from_matrix(RATINGS, cost=pd.Series({"B": 2, "D": 1})), "no label 'A'"),
-        (lambda: from_matrix(RATINGS, cost=RATINGS), r"cost has the shape \(3, 3\)"),
+        (lambda: from_matrix(RATINGS, cost=np.eye(2)), r"cost has the shape \(2, 2\)"),
         (lambda: from_matrix([[pd.NA, 1], [0, 1]]), r"matrix\[0, 0\] is <NA>"),
         (lambda: Chain(RATINGS.rename(index={"D": math.nan})), "row 3: the label is nan"),
         (lambda: read(RATINGS.to_csv().replace("0.08", "x")), "line 2: column B is x"),
         (lambda: read(RATINGS.to_csv().replace("0.08", "#N/A")), "line 2: column B is #N/A"),
         (lambda: read(RATINGS.to_csv() * 2, normalize=True), "line 6: .* an earlier row"),
-        (lambda: read(RATINGS.assign(note="ok").to_csv()), "line 2: column note is ok"),
+        (lambda: read(",a,b,c\na,1,2,tbd\n", normalize=True), "line 2: column 'c' is tbd"),
         (lambda: read(",A,B,B\nA,0,.5,.5\n"), "an earlier column"),
         (lambda: read(RATINGS.to_csv(index=False)), "rows and columns are both labelled"),
         (lambda: read("0,1\n1,0\n"), "rows and columns are both labelled"),
@@ -327,41 +338,49 @@ STAGES = [("cart", "paid", 1), ("search", "cart", 1), ("visit", "search", 1)]
         (lambda: from_matrix(GAMBLER), "in 0, which is an ending; .* start=1"),
         (lambda: from_matrix(sparse.eye(10**4, k=-1)), "is an ending; .* start=9999"),
         (lambda: Chain(pd.DataFrame(GAMBLER, [*"abcd"], [*"abcd"])), "start='b'"),
-        (lambda: Chain(LONG.join(LONG[["to", "to"]].add_suffix("o"))), "column too is left out"),
         (lambda: Chain(STAGES), "cannot reach 2 of the 4 states; .* start='visit'"),
         (lambda: Chain([*STAGES, ("cart", "visit", 0)]), "cannot reach 2 of the 4"),
-        (lambda: Chain([[0, 0, 1], [1, 0, 0], [0, 1, 0]]), "read as 3 moves"),
-        (lambda: Chain(np.array([[5, 3, 2], [1, 8, 1], [0, 0, 9]]), normalize=True), "as 3 moves"),
-        (lambda: from_matrix(RATINGS.rename(columns={"B": "b"})), "'b' is read as an ending"),
-        (
-            lambda: from_matrix(pl.DataFrame({"1": [0.5, 1], "0": [0.5, 0]})),
-            "0 is the one labelled '1'",
-        ),
-        (lambda: read(",1E+00,2,3\n1,.5,.5,0\n2,0,0,1\n"), "if it is '1'"),
-        (lambda: read(",a,b,cost\na,2,8,30\n", normalize=True), "'cost' is read as a state"),
+        (lambda: Chain([[0, 0, 1], [1, 0, 0], [0, 1, 0]]), "a square of numbers"),
+        (lambda: Chain(np.array([[5, 3, 2], [1, 8, 1], [0, 0, 9]]), normalize=True), "a square"),
+        (lambda: from_matrix(RATINGS.rename(columns={"B": "b"})), "'b' has no moves. If it is 'B'"),
+        (lambda: read(",1E+00,2,3\n1,.5,.5,0\n2,0,0,1\n"), "If it is '1'"),
+        (lambda: read(",a,b,cost\na,2,8,30\n", normalize=True), "'cost' has no row"),
+        (lambda: read(",a,b,Total\na,20,70,512\n", normalize=True), "'Total' has no row"),
+        (lambda: read(",a,b,c\na,1,0,1\nb,0,1,1\n", normalize=True), "'c' has no row"),
+        (lambda: read(",a,a.1,c\na,1,2,4\n", normalize=True), "If it was a second 'a'"),
+        (lambda: read(",A.,A..1,D\nA+,.5,.4,.1\nA-,.2,.5,.3\nD,0,0,1\n"), "'A.' has no moves"),
+        (lambda: read(",a,b,c\na,.5,.3,.2\nb,0,0,0\n"), "line 2: 'b' has only chances of 0"),
+        (lambda: from_matrix([[0, 0.5, 0.5], [0, 0, 0], [0, 0, 1]]), "1 has only chances of 0"),
         (lambda: from_matrix(np.transpose(P), 1, normalize=True), "transpose it"),
-        (lambda: Chain(pl.DataFrame({"from": "a", "to": "NA", "p": 1})), "row 1: 'NA' is read"),
-        (lambda: read("from,to,p\na,b,.5\na,#REF!,.5\n"), "line 3: '#REF!' is read"),
-        (lambda: read(",in.use,new,lost\nnew,.5,.5,\nin use,.5,,.5\n"), "if it is 'in use'"),
-        (lambda: read(",a,b,Total\na,20,80,512\n", normalize=True), "'Total' is read as a state"),
-        (lambda: read(RATINGS.to_csv() + "Source: ours\n"), "line 5: left out"),
+        (lambda: Chain(pd.DataFrame({"from": ["a"], "to": "NA", "p": 1})), "row 1: 'NA' has no"),
+        (lambda: read("from,to,p\na,b,.5\na,#REF!,.5\n"), "line 3: '#REF!' has no moves"),
         (lambda: read(",a,b,c\na,1,2,3\nb,4,5\n", normalize=True), "line 3: .* 1 cell short"),
         (lambda: read(",a,b\na,30%,70\n", normalize=True), "line 2: column 'b' is 70, beside"),
         (lambda: read("from,to,p\na,b,30%\na,c,70\n", normalize=True), "line 3: .* 70, beside"),
         (lambda: Chain([(0, 1, 70), (0, 2, "30%")], normalize=True), r"moves\[0\]: .* beside"),
         (lambda: from_matrix([["30%", 70], [0, 0]], normalize=True), r"\[0, 1\] is 70, beside"),
+    ],
+)
+def test_what_has_two_readings_is_refused(make, message):
+    with refused(message):
+        make()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
         (lambda: sq.Ladder([1 / 3, 1 / 3]).steps.mean(exact=True), 'write "1/3"'),
         (lambda: sq.Ladder([1 - 0.9]).steps.pmf(2, exact=True), 'write "0.1"'),
         (lambda: sq.Ladder([0.5], cost=10 / 3).cost.mean(exact=True), 'write "10/3"'),
         (lambda: from_matrix([[18 / 37, 19 / 37], [0, 1]]).endings(exact=True), 'write "18/37"'),
     ],
 )
-def test_what_is_only_suspect_draws_a_warning(make, message):
-    with warns(message):
+def test_exact_says_when_a_float_looks_rounded(make, message):
+    with pytest.warns(sq.InputWarning, match=message):
         make()
 
 
-def test_what_is_meant_draws_none():
+def test_what_is_meant_is_read():
     assert from_matrix(GAMBLER, 0).steps.mean() == 0
     assert Chain(STAGES, "cart").steps.mean() == Chain(STAGES[:2]).steps.mean() == 1
     assert read(",some,more,all\nsome,0,.5,.5\nmore,0,.5,.5\n").endings() == {"all": 1}
@@ -412,14 +431,19 @@ def test_the_other_sparse_formats():
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    "text",
     [
-        (",a,b,c,n\na,5,3,2,10\nb,1,6,3,10\n", "'n' is read as a state"),
-        (",new,in.use,gone\nnew,5,3,2\nin use,1,6,3\n", "if it is 'in use', spell them alike"),
-        (",new,X2nd,gone\nnew,5,3,2\n2nd,1,6,3\n", "if it is '2nd', spell them alike"),
+        ",a,b,c,n\na,5,3,2,10\nb,1,6,3,10\n",
+        ",Total,a,b,c\na,10,5,3,2\nb,10,1,6,3\n",
+        ",a,b,c,n\na,.5,.3,.2,512\nb,.1,.6,.3,77\n",
+        ",a,b,c,Anzahl\na,150,90,60,300\nb,7,42,21,70\n",
+        ",new,in.use,gone\nnew,5,3,2\nin use,1,6,3\n",
+        ",new,X2nd,gone\nnew,5,3,2\n2nd,1,6,3\n",
+        ",X1,X2,X3\n1,5,3,2\n2,1,6,3\n",
+        ",a,b,c,Remarks\na,5,3,2,checked\nb,1,6,3,\n",
     ],
 )
-def test_a_column_that_is_no_state_of_its_own(text, message):
-    with pytest.warns(sq.InputWarning) as caught:
-        read(text, normalize=True)
-    assert any(message in str(warning.message) for warning in caught)
+def test_a_column_that_is_no_state_of_its_own(text):
+    frames = (pd.read_csv(io.StringIO(text), index_col=at) for at in (0, None))
+    for chain in (read(text, normalize=True), *(Chain(each, normalize=True) for each in frames)):
+        assert (len(chain.states), chain.steps.mean(exact=True)) == (3, Fraction(70, 17))

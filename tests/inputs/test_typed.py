@@ -107,14 +107,24 @@ def test_bad_lists_are_named(text, message):
         read_values("goal", text)
 
 
-def test_a_repeated_list_adds_up_and_another_option_warns():
+def test_a_repeated_list_adds_up_and_another_option_is_refused():
     assert column("--stake 3 --stake 5,6 --goal 9 --trials 1", "stake") == [3, 5, 6]
     assert len(cli("board 0.5 --at 3 --at 4 --json").json["law"]) == 2
     result = cli("promo --trials 3 --trials 5 --json")
-    assert result.json["simulation"]["trials"] == 5
-    assert result.err == "warning: --trials was given as 3 and as 5; only the last counts\n"
+    assert result.err == "error: --trials was given as 3 and as 5; give it once\n"
 
 
 def test_the_command_warns_once():
     status, _, err = cli("sweep --stake 1 --goal 2 --trials 2,500")
     assert (status, err.count("warning: trials has 2,500, which is read as 2, 500")) == (0, 1)
+
+
+def test_json_carries_the_warnings():
+    warnings = cli("sweep --stake 1 --goal 2 --trials 2,500 --json").json["warnings"]
+    assert [text[:22] for text in warnings] == ["trials has 2,500, whic"]
+    assert cli("promo --json").json["warnings"] == []
+
+
+def test_a_list_that_states_a_game_must_have_one_reading():
+    assert "write '1, 500' or '1500'" in cli("ladder .5 .5 --cost 1,500").err
+    assert cli("ladder 1 1 --cost '1, 500' --json").json["exact"]["expected_cost"] == 501

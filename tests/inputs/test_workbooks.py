@@ -6,8 +6,9 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
-import polars as pl
 import pytest
+import xlsxwriter
+import xlwt
 
 import squareone as sq
 
@@ -54,14 +55,14 @@ ODS_ERROR = 'table:formula="of:=1/0" office:value-type="string" office:string-va
     [
         (lambda: xlsx(MOVES, D3="#N/A"), "row 3: cell D3 has the error #N/A"),
         (lambda: xlsx(MOVES, B2="#REF!"), "row 2: cell B2 has the error #REF!"),
-        (lambda: xlsx(MOVES, D2="=2*2"), "cell D2 has a formula with no value"),
-        (lambda: xlsx(MOVES, C3="=1-C2"), "cell C3 has a formula with no value"),
+        (lambda: xlsx(MOVES, D2="=2*2"), "cell D2 has a formula that was never"),
+        (lambda: xlsx(MOVES, C3="=1-C2"), "cell C3 has a formula that was never"),
         (lambda: xlsx(MOVES, "D2:D3"), "cell D3 is part of a merged cell"),
         (lambda: xlsx(MOVES, "C2:D2"), "cell D2 is part of a merged cell"),
         (lambda: xlsx([[], *([None] * 26 + row for row in MOVES)], AD4="#NUM!"), "cell AD4 has"),
         (lambda: xlsx([[None, "a", "b"], ["a", 1, 1], ["b", "=1", 1]]), "cell B3 has a formula"),
         (lambda: ods(f"{ODS_ERROR}<text:p>#DIV/0!</text:p>"), "cell F2 has the error #DIV/0!"),
-        (lambda: ods('table:formula="of:=2*2">'), "cell F2 has a formula with no value"),
+        (lambda: ods('table:formula="of:=2*2">'), "cell F2 has a formula that was never"),
         (
             lambda: ods(
                 'office:value-type="float" office:value="4" table:number-rows-spanned="2">'
@@ -103,7 +104,7 @@ def test_the_merged_index_that_pandas_writes(tmp_path, suffix):
 
 
 def test_a_row_of_formulas_is_not_lost_in_silence():
-    with pytest.warns(sq.InputWarning, match="row 4: has a merged cell, an error or a formula"):
+    with pytest.raises(sq.InputError, match="row 4: cell A4 has a formula"):
         sq.Chain.read(xlsx([*MOVES, ["=A1", "=B1", "=C1"]]))
 
 
@@ -117,8 +118,65 @@ def test_an_old_format_is_refused_only_for_an_error_that_counts():
 
 def test_logs():
     for changes in ({"C3": "#VALUE!"}, {"C3": "=1"}, {"merge": "C3:C4"}):
-        with pytest.warns(sq.InputWarning, match="row [34] .*: has a merged cell, an error"):
-            assert sq.audit(log=xlsx(LOG, **changes)).games == 3
+        with pytest.raises(sq.InputError, match=r"row [34]: cell C[34] "):
+            sq.audit(log=xlsx(LOG, **changes))
     with pytest.raises(sq.InputError, match="cell B4 is part of a merged cell"):
         sq.audit(log=xlsx(LOG, "B3:B4"))
-    assert sq.audit(log=pl.LazyFrame(LOG[1:], LOG[0], orient="row")) == sq.audit(log=xlsx(LOG))
+
+
+def by_xlsxwriter(rows):
+    with xlsxwriter.Workbook(data := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate(rows):
+            sheet.write_row(line, 0, row)
+    return io.BytesIO(data.getvalue())
+
+
+def by_xlwt(rows):
+    sheet = (book := xlwt.Workbook()).add_sheet("moves")
+    for line, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(line, column, xlwt.Formula(cell[1:]) if str(cell)[:1] == "=" else cell)
+    book.save(data := io.BytesIO())
+    return io.BytesIO(data.getvalue())
+
+
+@pytest.mark.parametrize("write", [by_xlsxwriter, by_xlwt])
+def test_a_formula_that_nothing_calculated(write):
+    assert sq.Chain.read(write([*MOVES[:2], ["a", "b", 0.5, 6, "=1"]])).cost.mean() == 10
+    with pytest.raises(sq.InputError, match="cell D3 has a formula that was never calculated"):
+        sq.Chain.read(write([*MOVES[:2], ["a", "b", 0.5, "=2*3", ""]]))
+    with pytest.raises(sq.InputError, match="cell B2 has a formula that was never calculated"):
+        sq.audit(log=write([["game", "result"], [1, "=1=1"], [2, "=1=1"]]))
+
+
+def test_text_that_starts_as_an_error_does():
+    cell = 'table:formula="of:=1" office:value-type="string"><text:p>#1 pick</text:p>'
+    with pytest.raises(sq.InputError, match="cost is #1 pick, but it must be a number"):
+        sq.Chain.read(ods(cell))
+    frame = pd.DataFrame([["#1", "#2", 1], ["#2", "# end", 1]], columns=MOVES[0][:3])
+    frame.to_excel(data := io.BytesIO(), engine="odf", index=False)
+    assert sq.Chain.read(io.BytesIO(data.getvalue())) == sq.Chain(frame)
+
+
+@pytest.mark.parametrize("cell", ["Z1048576", "XFD1048576", "A900000", "XFD999"])
+def test_a_stray_cell_far_away_is_named(cell):
+    with pytest.raises(sq.LimitError, match="but is nearly all empty"):
+        sq.Chain.read(xlsx(MOVES, **{cell: "x"}))
+
+
+def test_a_stray_cell_in_the_other_formats():
+    far = 'office:value-type="float" office:value="4" table:number-columns-repeated="9999999">'
+    with pytest.raises(sq.LimitError, match="but is nearly all empty"):
+        sq.Chain.read(ods(far))
+    with pytest.raises(sq.LimitError, match="reaches to cell"):
+        sq.Chain.read(by_xlwt([*MOVES, *[[]] * 65_000, ["x"]]))
+    assert sq.Chain.read(xlsx(MOVES, Z2000="x")).cost.mean() == 10
+
+
+def test_a_second_sheet_of_moves_is_not_pooled():
+    with pd.ExcelWriter(data := io.BytesIO(), engine="openpyxl") as writer:
+        for name in "ab":
+            pd.DataFrame(MOVES[1:], columns=MOVES[0]).to_excel(writer, sheet_name=name)
+    with pytest.raises(sq.InputError, match="sheet b has moves too"):
+        sq.Chain.read(io.BytesIO(data.getvalue()), normalize=True)

@@ -49,8 +49,8 @@ def samples():
         moves = [
             ("a", ("b", 1), "1/3", 0.1),
             ("a", 2, "2/3", "1/7"),
-            (("b", 1), "a", 0.5),
-            (("b", 1), None, 0.5),
+            (("b", 1), "a", 0.5, 1),
+            (("b", 1), None, 0.5, 1),
         ]
         chains = {"chain": sq.Chain(moves), "chain, given": sq.Chain(moves).given(None)}
         chains["matrix"] = sq.Chain.from_matrix([[0.75, 0.25], [0, 1]], cost=math.pi)
@@ -63,7 +63,11 @@ def samples():
         found["functions of 1.1"] = [sq.gambler_odds, sq.get_include, sq.stream_block]
     if hasattr(sq, "DecisionProcess"):
         process = sq.DecisionProcess(
-            [("a", 0, "a", 1), ("a", ("b", 1), "a", "1/3", 0.1), ("a", ("b", 1), 2, "2/3", "1/7")]
+            [
+                ("a", 0, "a", 1, 1),
+                ("a", ("b", 1), "a", "1/3", 0.1),
+                ("a", ("b", 1), 2, "2/3", "1/7"),
+            ]
         )
         found |= {"process": process, "strategy": process.reach(2)}
         found["exact strategy"] = process.minimize(exact=True)

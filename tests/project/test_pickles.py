@@ -95,7 +95,7 @@ def test_every_public_name_reports_the_package():
 
 def test_a_run_from_a_later_release_is_refused(today, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr("squareone._run.stored.FORMAT", 4)
+        later.setattr("squareone._run.stored.RUN_FORMAT", 4)
         data = pickle.dumps(today["promo, totals"])
     with pytest.raises(sq.InputError, match="format 4; it needs a newer squareone"):
         pickle.loads(data)

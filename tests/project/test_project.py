@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from unittest import mock
@@ -30,6 +31,13 @@ TWINS = [
     path.stem for path in sorted(ROOT.glob("reference/[a-z]*.py")) if path.stem != "distribution"
 ]
 TWINS += ["decision", "chain", "chain.draws", "chain.ladder"]
+# Their functions take the rules in another form: a matrix or an expression, and no solver.
+OTHER_FORMS = {
+    "chain.dense": "chain",
+    "chain.stepping": "chain",
+    "chain.transform": "chain.transform",
+}
+OTHER_FORMS |= {"chain.phase_type": "distribution"}
 # Each does for many games or boards at once what the spec's functions do for one.
 IN_BULK = {"walk", "quick_means", "means_by_row", "resolve", "answers"}
 IN_BULK |= {"excesses", "odds_by_row"}
@@ -192,6 +200,28 @@ def test_a_twin_keeps_the_names_and_adds_none(name):
         assert positional(functions[key]) == positional(getattr(reference, key))
     if hasattr(reference, "play"):
         assert [*positional(fast.walk), "words"] == positional(reference.play)
+
+
+@pytest.mark.parametrize("name", OTHER_FORMS)
+def test_a_twin_of_another_form_keeps_the_names(name):
+    fast, spec = import_module(f"squareone.fast.{name}"), f"squareone.reference.{OTHER_FORMS[name]}"
+    own = {key for key, x in vars(fast).items() if getattr(x, "__module__", "") == fast.__name__}
+    functions = {key for key in own if inspect.isroutine(getattr(fast, key))}
+    assert set() < functions <= {*vars(import_module(spec))}
+
+
+def test_the_twins_of_the_solver_share_its_name_and_add_no_function():
+    modules = pkgutil.iter_modules(import_module("squareone.fast.linear").__path__)
+    for each in (import_module(f"squareone.fast.linear.{module.name}") for module in modules):
+        own = [x for x in vars(each).values() if getattr(x, "__module__", "") == each.__name__]
+        assert [x for x in own if inspect.isroutine(x)] == []
+    assert sq.fast.linear.solver.Solver.__name__ == spec.linear.elimination.Solver.__name__
+
+
+def test_no_two_classes_of_the_layer_share_a_name():
+    sources = (path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    names = Counter(name for text in sources for name in re.findall(r"^class (\w+)", text, re.M))
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_each_module_of_the_spec_has_a_twin_of_its_name():

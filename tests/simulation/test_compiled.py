@@ -178,3 +178,18 @@ def test_the_header_stands_alone(language, tmp_path):
     run(compiler, *flags, f"-I{sq.get_include()}", "-", "-o", tmp_path / "a", input=IN_C)
     expected = (*stream.block(*PLACES[-1]), 13, 1, 1, stream.VERSION, 1431655765, 2**32, 1)
     assert tuple(map(int, run(tmp_path / "a").split())) == expected
+
+
+def test_numba_refuses_a_bad_chance_under_fastmath(numba):
+    """In a process of its own, as Numba keeps the overload that its first caller compiled."""
+    code = """if True:
+        from itertools import product
+        import numba, numpy as np, pytest, squareone as sq
+        mean = numba.njit(fastmath=True)(lambda chances: sq.expected_turns(chances))
+        for shape, bad in product([2, 99, (2, 2)], [1.5, 0, np.nan, np.inf]):
+            (chances := np.full(shape, 0.5)).flat[1] = bad
+            with pytest.raises(sq.InputError, match="not above 0 and at most 1"):
+                mean(chances)
+        print(mean(np.array([0.5, 0.25])))
+    """
+    assert python(code) == "13.0\n"

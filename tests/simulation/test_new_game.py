@@ -30,10 +30,10 @@ def play(words):
 
 @dataclass(frozen=True)
 class Dice(Game):
-    _run_type, _endings, _score_type = sq.Run, 6, "int64"
+    _run_type, _ending_count, _score_type = sq.Run, 6, "int64"
 
     def _prepare(self, backend):
-        return ReferencePlayer(play, self._judge, self._endings), 6
+        return ReferencePlayer(play, self._judge, self._ending_count), 6
 
     def _judge(self, steps):
         squares, costs = zip(*steps, strict=True)

@@ -72,7 +72,7 @@ def tangles(moves, costs):
 
 FEW = st.integers(3, 6)
 LIKELY = decimals(0.9, 2)
-COSTS = st.sampled_from([range(21), [2**30 - 1] * 20 + [0]])
+COSTS = st.sampled_from([[*range(20), 0], [2**30 - 1] * 20 + [0]])
 ONLY_PORTABLE = pytest.mark.skipif(simd.available() == ["portable"], reason="it has no such table")
 
 

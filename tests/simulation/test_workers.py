@@ -99,18 +99,11 @@ def test_a_trillion_trials_make_few_tasks():
     assert sum(map(len, counter.parts)) == 10**12
 
 
-def test_a_task_of_the_first_release_is_refused():
-    function, *arguments = pickle.loads((ROOT / "tests/pickles/1.0.0-task.pickle").read_bytes())
-    with pytest.raises(sq.ClusterError, match="uses version 1; install the same squareone"):
-        function(*arguments)
-
-
-def test_the_tasks_and_results_of_release_1_1_are_todays():
-    """So a cluster may mix the two. A change to either needs a new task format."""
+def test_a_task_of_an_earlier_release_is_refused():
     stored = pickle.loads((ROOT / "tests/pickles/1.1.0-tasks.pickle").read_bytes())
-    assert len(stored) == 5
-    for (function, *arguments), result in stored:
-        assert function(*arguments) == result
+    (function, *arguments), _ = stored[0]
+    with pytest.raises(sq.ClusterError, match=r"uses version 1 .task format 2.; install the same"):
+        function(*arguments)
 
 
 def test_a_worker_of_any_release_can_load_a_task_and_compare_versions():
@@ -281,7 +274,7 @@ def test_a_cluster(client):
     client.run(exec, "import squareone.reference.stream as s; s.VERSION = 2", {})
     status, _, err = cli(f"{command} --scheduler {address}")
     assert status == 2
-    assert "a worker has version 2 (task format 2) of the random stream, but this run uses" in err
+    assert "a worker has version 2 (task format 3) of the random stream, but this run uses" in err
 
 
 @pytest.mark.programs

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from .._inputs.tables import COUNTED, Column, Layout, as_name, is_missing
 from .._support.format import bad_value
+from .._support.limits import MAX_TABLE_BYTES
 
 SPELLINGS = [
     (("win", "won", "w"), ("lose", "lost", "loss", "l")),
@@ -77,12 +78,13 @@ IF_LARGE = "give its counts of wins and games instead"
 
 
 def log_layout(column: str | None) -> Layout:
+    forms = (RESULT, MOVES, COUNT), (OUTCOME, MOVES, COUNT), *TALLIES, (WON, MOVES, COUNT)
+    needs = "a log needs a header such as result,moves, or --column (column=) to name another"
+    layout = Layout("log", "games", forms, needs, MAX_TABLE_BYTES, IF_LARGE, LABELS)
     if column is None:
-        forms = (RESULT, MOVES, COUNT), (OUTCOME, MOVES, COUNT), *TALLIES, (WON, MOVES, COUNT)
-        needs = "a log needs a header such as result,moves, or --column (column=) to name another"
-        return Layout("log", "games", forms, needs, IF_LARGE, LABELS, bare=True)
+        return replace(layout, bare=True)
     if not isinstance(column, str) or not (name := as_name(column)):
         raise bad_value("column", column, "be the name of a column")
     others = (each for each in (MOVES, COUNT) if name not in each.names)
     form = (replace(RESULT, names=(name,)), *others)
-    return Layout("log", "games", (form,), "check the name against its header", IF_LARGE, LABELS)
+    return replace(layout, forms=(form,), needs="check the name against its header")

@@ -1,6 +1,6 @@
 """Recognizes a table whose rows are counts of games, and not single games.
 
-A row is a game unless the table can only be counts. Guesses decide a warning, never a number.
+A row is a game unless the table can only be counts. One that could be either is refused.
 """
 
 import re
@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from .._inputs.tables import COUNTED, Block, Column, is_missing, is_numeric
-from .._support.errors import InputError, format_value, warn_of_input
+from .._support.errors import InputError, format_value
 from .._support.format import bad_value
 from .columns import COUNT, LOSSES, MOVES, OUTCOME, SHARES, TALLIES, WON, read_count
 
@@ -22,6 +22,7 @@ WHOLE = re.compile(r"\d+(?:[.,' ]\d{3})*(?:[.,]0+)?|\d(?:[.,]\d+)?[eE]\+?\d+")
 LIKE_A_COUNT = re.compile(
     r"\b(?:counts?|cnt|n|num|size|len|length|total|sum|tally|qty|quantity|games|plays|rows)\b"
 )
+LIKE_A_LABEL = re.compile(r"game(?: number| no\.?)?|(?:.* )?id|no\.?|number|day|week|year|round")
 
 
 class Tally(NamedTuple):
@@ -69,7 +70,7 @@ class Table:
 
 
 def are_counts(table: Table) -> bool:
-    """Judges a table by its first blocks, and warns if it could be either."""
+    """Judges a table by its first blocks, and refuses it if it could be either."""
     header = table.header
     if header.form in TALLIES:
         return True
@@ -77,25 +78,28 @@ def are_counts(table: Table) -> bool:
         return True
     place = table.sheet.place(header.line)
     if (position := _possible_count(table)) is not None:
-        warn_of_input(
-            f"{place}: each row is read as one game; if the column "
-            f"{format_value(header.names[position])} tells how many games a row stands for, give "
-            f"those counts under the name {COUNTED.replace(' ', '_')}"
+        raise InputError(
+            f"{place}: the column {format_value(header.names[position])} may tell how many games "
+            f"a row stands for. If it does, name it {COUNTED.replace(' ', '_')}; if each row is "
+            "one game, remove it"
         )
     if header.form[0] is OUTCOME and (rival := _rival_results(table)):
-        warn_of_input(
-            f"{place}: the results are read from {format_value(header.names[header.key])}, but "
-            f"{rival} has others; --column (column=) picks one"
+        raise InputError(
+            f"{place}: the columns {format_value(header.names[header.key])} and {rival} have "
+            "different results; pick one with --column (column=)"
         )
     return False
 
 
 def check_last_rows(table: Table, wins: int, games: int) -> None:
-    """Warns if the last two games have, as their moves, the wins and the losses above them."""
+    """Refuses a last two games that have, as their moves, the wins and the losses above them."""
     last_two = set(zip(table.results[-2:], table.moves[-2:], strict=True))
-    if last_two == {(True, wins - 1), (False, games - wins - 1)}:
-        place = f"{table.sheet.name} {table.sheet.describe(table.lines[-2:])}"
-        warn_of_input(f"{place}: read as games; if they are the counts of those above, remove them")
+    is_numbered = table.header.is_numbered([]) is not None
+    if last_two == {(True, wins - 1), (False, games - wins - 1)} and not is_numbered:
+        raise InputError(
+            f"{table.sheet.name} {table.sheet.describe(table.lines[-2:])}: these may be the counts "
+            "of the games above. If so, remove them; if not, number the games in a first column"
+        )
 
 
 def read_counts(table: Table) -> Iterator[Tally]:
@@ -141,15 +145,16 @@ def _check_not_games(table: Table, wins: list[int], losses: list[int]) -> None:
     games = [won + lost for won, lost in zip(wins, losses, strict=True)]
     if len(games) == 1 or set(games) == {1}:
         return
-    if name != "wins" and max(wins) <= 1:
+    if name != "wins" and (max(wins) <= 1 or LOSSES in table.header.form):
         raise InputError(
-            f"{table.place}: {name} may be the result of one game, or a count of wins; give "
-            f"--column {name} (column=) for results, or name it wins for counts"
+            f"{table.place}: {name} may be about one game, or be a count of wins; give --column "
+            f"{name if max(wins) <= 1 else 'NAME'} (column=) for results, or name it wins for "
+            "counts"
         )
-    if name != "wins" or 1 in games or not any(map(min, wins, losses)):
-        warn_of_input(
-            f"{table.place}: added up as counts of games; if each row is one game, give a "
-            "column of results, or name it with --column (column=)"
+    if LOSSES in table.header.form and not any(map(min, wins, losses)):
+        raise InputError(
+            f"{table.place}: no row has both wins and losses, so each may be one game; give "
+            "--column NAME (column=) for results, or a column of games for counts"
         )
 
 
@@ -176,7 +181,7 @@ def _possible_count(table: Table) -> int | None:
         is_share = name in SHARES
         is_named = name in COUNT.names and not is_share
         is_likely = is_named or bool(LIKE_A_COUNT.search(name))
-        if given <= ({"1"} if is_named else {"0", "1"}):
+        if given <= ({"1"} if is_named else {"0", "1"}) or LIKE_A_LABEL.fullmatch(name):
             continue
         if _is_numbering(cells, is_likely, leads=position < header.key):
             continue
@@ -193,6 +198,8 @@ def _possible_count(table: Table) -> int | None:
 def _is_numbering(cells: list[str], is_likely_count: bool, leads: bool) -> bool:
     """A few counts may happen to go up or down by one, so a short run needs another sign."""
     steps = _steps(cells)
+    if leads and not is_likely_count and min(steps, default=0) >= 0:  # as days do
+        return True
     if steps == {1} and (leads or (len(cells) > 2 and not is_likely_count)):
         return True
     return steps in ({1}, {-1}) and (len(cells) > 5 or (leads and not is_likely_count))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, compress, groupby
 
 from .._inputs.tables import Block, read_table
-from .._support.errors import InputError, warn_of_input
+from .._support.errors import InputError
 from ..promo import Promo
 from . import counts
 from .columns import MOVES, log_layout
@@ -58,24 +58,55 @@ class Log:
         return possible
 
 
-def read_log(source: object, promo: Promo, column: str | None = None) -> Log:
-    """The games of a log. Counts stand in for them only if there are none."""
-    log, summaries = Log(promo), []
-    for _, blocks in groupby(read_table(source, log_layout(column)), lambda block: block.header):
-        summaries += _read_one_table(log, blocks)
+def read_log(
+    source: object, promo: Promo, column: str | None = None, encoding: str | None = None
+) -> Log:
+    """The games of a log. Counts stand in for them if there are none, and else must agree."""
+    log, tables = Log(promo), []
+    blocks = _without_copies(read_table(source, log_layout(column), encoding=encoding))
+    for _, own in groupby(blocks, lambda block: block.header):
+        tables += _read_one_table(log, own)
 
-    has_games = log.games > 0
-    for summary in summaries:
-        if has_games:
-            warn_of_input(f"{summary.place}: left out, as counts in a log of single games")
-            continue
-        for tally in counts.read_counts(summary):
+    of_games, seen = (log.wins, log.games), []
+    for table in tables:
+        tallies = [*counts.read_counts(table)]
+        wins, games = sum(x.games * x.won for x in tallies), sum(x.games for x in tallies)
+        if of_games[1] and (wins, games) != of_games:
+            raise InputError(
+                f"{table.place}: these counts are not those of the log's single games; remove "
+                "the one or the other"
+            )
+        if games and (wins, games) in seen:
+            raise InputError(
+                f"{table.place}: these counts repeat those above; remove them, or if they are of "
+                "other games, put them under the first header"
+            )
+        for tally in () if of_games[1] else tallies:
             log.add_count(tally)
-        if len(summaries) > 1:
-            warn_of_input(f"{summary.place}: added to the other counts; remove any that repeat")
+        seen += [] if of_games[1] else [(wins, games), (log.wins, log.games)]
     if not log.games:
-        raise InputError(f"{summaries[0].place}: the counts add up to no games")
+        raise InputError(f"{tables[0].place}: the counts add up to no games")
     return log
+
+
+def _without_copies(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Refuses a sheet whose rows are all on earlier ones, as after copying, sorting or
+    filtering."""
+    seen: list[Counter[tuple[str, ...]]] = []
+    for sheet, own in groupby(blocks, lambda block: block.sheet):
+        rows = Counter[tuple[str, ...]]()
+        for block in own:
+            if sheet.unit == "row" and not sheet.named:
+                block = block._replace(cells=[*block.cells])
+                rows.update(map(tuple, block.cells))
+            yield block
+        are_distinct = len(rows) == rows.total() > 2
+        if rows and any(rows == each or (are_distinct and rows <= each) for each in seen):
+            raise InputError(
+                f"{sheet.name} repeats the rows of an earlier sheet; hide it if it is a copy, or "
+                "else put its rows below those"
+            )
+        seen.append(rows)
 
 
 def _read_one_table(log: Log, blocks: Iterator[Block]) -> list[counts.Table]:

@@ -34,11 +34,12 @@ def audit(
     promo: Promo | None = None,
     confidence: Chance = 0.95,
     alternative: str = "less",
+    encoding: str | None = None,
 ) -> Audit:
     """Weighs `wins` in `games`, or the games in a `log`, against the `claimed` chance.
 
     A log is a CSV file, a workbook, a DataFrame or a list of results. `column` names its column of
-    results, if that is not obvious.
+    results, if that is not obvious, and `encoding` that of its text, if the guess is wrong.
 
     By default the claim is the exact chance of `promo`, itself by default the usual deck.
     `alternative` says what to look for: a chance that is "less" than claimed, one that is
@@ -68,7 +69,7 @@ def audit(
         raise InputError("an audit needs either a log, or both wins and games")
     if log is None and column is not None:
         raise InputError(f"column is {format_value(column)}, but there is no log to find it in")
-    logged = None if log is None else read_log(log, promo, column)
+    logged = None if log is None else read_log(log, promo, column, encoding)
     results = bytes(logged.results) if logged else b""
     games = check_integer("games", logged.games if logged else games, 1, MAX_AUDIT_GAMES)
     wins = check_integer("wins", logged.wins if logged else wins, 0, games)

@@ -10,7 +10,15 @@ from .._inputs.numbers import check_chance
 from .._support.display import format_cell
 from .._support.format import format_chance, format_count, format_percent, format_setting
 from ..promo import Promo
-from .options import INTEGER, Options, chance_option, deck_options, option, with_options
+from .options import (
+    INTEGER,
+    Options,
+    chance_option,
+    deck_options,
+    encoding_option,
+    option,
+    with_options,
+)
 from .output import plot_at_the_end, print_data, print_paragraph
 from .report import unless_too_much
 
@@ -18,6 +26,7 @@ from .report import unless_too_much
 @click.command()
 @click.argument("log", metavar="[LOG.csv]", required=False)
 @option("--column", metavar="NAME", help="The log's column of results, if not obvious.")
+@encoding_option
 @option("--wins", type=INTEGER, help="Games won, if there is no log.")
 @option("--games", type=INTEGER, help="Games played, if there is no log.")
 @option("--claimed", metavar="P", help="The claimed chance. By default the deck's.")
@@ -35,6 +44,7 @@ def audit(
     options: Options,
     log: str | None,
     column: str | None,
+    encoding: str | None,
     wins: int | None,
     games: int | None,
     claimed: str | None,
@@ -53,7 +63,7 @@ def audit(
 
     file = sys.stdin.buffer if log == "-" else log
     weigh = partial(audit, promo=deck, confidence=options.confidence, alternative=alternative)
-    result = weigh(wins, games, claimed, log=file, column=column)
+    result = weigh(wins, games, claimed, log=file, column=column, encoding=encoding)
     # Half the claim or twice it, on the side that the games lean to, and at most halfway to 1.
     claim = result.claimed
     usual = claim / 2 if result._side.counts_wins else min(2 * claim, (1 + claim) / 2)

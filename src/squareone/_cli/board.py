@@ -9,7 +9,7 @@ from .._support.limits import MAX_SQUARES
 from ..board import Board
 from .options import Options, option, trials_option, with_options
 from .output import plot_at_the_end, print_table
-from .report import Report, unless_too_much
+from .report import GameReport, unless_too_much
 from .running import check_run, simulate_with_sample
 
 LEVELS = "0.01,0.1,0.25,0.5,0.75,0.9,0.99"
@@ -56,7 +56,7 @@ def board(
     run, sample = simulate_with_sample(game, trials, options)
     plot_at_the_end(options, lambda plot, ax: plot.board_law(game, sample, ax=ax))
 
-    Report(
+    GameReport(
         {"squares": game.squares, "probabilities": game._chances.texts() if options.json else []},
         f"A board of {format_count(game.squares, 'square')}.",
         tables={"quantiles": by_level, "law": by_turn},

@@ -3,7 +3,6 @@
 import math
 import re
 import sys
-import warnings
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -11,17 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from .._inputs.files import file_name
-from .._support.errors import InputError
+from .._model import format_state
 from .._support.format import format_count
+from .._twins.arithmetic import choose
 from ..chain import Chain
-from ..chain._table import format_state
-from .options import Decorator, bundle, option
+from .options import Decorator, bundle, encoding_option, option
 from .output import graph_at_the_end, print_table
 from .questions import Questions, with_questions
-from .report import Report
+from .report import GameReport
 from .strategy import in_words, report_strategy
-from .totals import report_chain, traps_of
+from .totals import doubt_of, report_chain, traps_of
 
 if TYPE_CHECKING:
     from ..decision import DecisionProcess, Strategy
@@ -38,22 +36,27 @@ class TableFile:
     normalize: bool
     columns: str | None
     costs: str | None
+    endings: str | None
+    encoding: str | None
 
     def read(self, kind: type[Game]) -> Game:
         source: Any = sys.stdin.buffer if self.file == "-" else self.file
-        names, costs = (
-            None if x is None else re.split("[,;]", x) for x in (self.columns, self.costs)
+        columns, costs = (x and re.split("[,;]", x) for x in (self.columns, self.costs))
+        return kind.read(
+            source,
+            self.start,
+            normalize=self.normalize,
+            endings=None if self.endings is None else split_names(self.endings),
+            columns=columns,
+            costs=costs,
+            encoding=self.encoding,
         )
-        # It becomes the error below.
-        warnings.filterwarnings("ignore", "play starts by default .*, which is an ending")
-        game = kind.read(source, self.start, normalize=self.normalize, columns=names, costs=costs)
-        table = game._table
-        if self.start is None and table.start in table.endings:
-            raise InputError(
-                f"{file_name(source)} starts in {format_state(game.start)}, which is an ending; "
-                "put the start's row first, or name it with --start"
-            )
-        return game
+
+
+def split_names(text: str) -> list[str]:
+    """At commas and semicolons, except inside quotes or brackets, as in "a, b",(0, 1)."""
+    names = re.findall(r'\s*"((?:[^"]|"")*)"|((?:\([^()]*\)|\[[^][]*\]|[^,;])+)', text)
+    return [quoted.replace('""', '"') or plain.strip() for quoted, plain in names]
 
 
 def file_options(columns: str) -> Decorator:
@@ -69,6 +72,10 @@ def file_options(columns: str) -> Decorator:
             "--columns", metavar="LIST", help=f"The names of {columns} and optionally cost."
         ),
         costs=option("--costs", metavar="LIST", help="The names of several columns of costs."),
+        endings=option(
+            "--endings", metavar="LIST", help="All the states with no moves. Any other is an error."
+        ),
+        encoding=encoding_option,
     )
 
 
@@ -88,11 +95,12 @@ def chain(options: Questions, file: TableFile, given: str | None) -> None:
     graph_at_the_end(options.graph, game)
     states = game.states
     wanted = options.table or (len(states) <= SHORT_TABLE and not options.csv)
-    table = game.table(**options.how) if wanted else []
+    units = game._units[: None if game._names or not doubt_of(game) else 1]
+    table = game._rows(choose(**options.how), units) if wanted else []
     opening = f"A chain of {format_count(len(states), 'state')}, from {format_state(game.start)}"
     opening += "." if given is None else f", given that it ends in {format_state(given)}."
     settings = {"states": len(states), "start": game.start, "given": given}
-    report_chain(options, Report(settings, opening, {"states": table}), game, with_endings=True)
+    report_chain(options, GameReport(settings, opening, {"states": table}), game, with_endings=True)
     if options.as_text:
         print_table(table, 6)
 
@@ -120,16 +128,17 @@ def decide(options: Questions, file: TableFile, **aims: str | None) -> None:
     ((aim, subject),) = asked.items()
     process = file.read(DecisionProcess)
     best: Strategy = getattr(process, aim)(subject, **options.how)
-    everywhere = islice(process._model.offered_everywhere(), MOST_COMPARED)
+    everywhere = islice(process._optimizing.offered_everywhere(), MOST_COMPARED)
     others = {f"always {name}": process.follow(partial(always, name)) for name in everywhere}
     opening = (
         f"A process of {format_count(len(process.states), 'state')}. From "
         f"{format_state(process.start)}, the {best._question} is {in_words(best.value)}."
     )
-    if best.value == math.inf and aim == "minimize" and traps_of(best.chain, options):
-        opening += " No strategy surely ends."
+    if best.value == math.inf and traps_of(best.chain, options):
+        is_least = aim == "minimize"
+        opening += " No strategy surely ends." if is_least else " This is one way to pay for ever."
     settings = {"states": len(process.states), "start": process.start, **asked}
-    report = Report(settings, opening, {"strategy": best._rows()})
+    report = GameReport(settings, opening, {"strategy": best._rows()})
     report_strategy(options, report, best, others, with_endings=True)
 
 

@@ -11,21 +11,22 @@ from .._support.errors import InputError, escape, format_value
 from .._twins.backends import load
 from ..reference import stream
 from . import audit, bench, board, cases, chain, check, gambler, ladder, patterns, promo, sweep
-from .options import Options, with_options
+from .options import Options, encoding_option, with_options
 from .output import print_data, warnings_on_stderr
 from .solve import print_answers
 
 
 @click.command()
 @click.argument("file", default="-")
+@encoding_option
 @with_options("backend")
-def solve(options: Options, file: str) -> None:
+def solve(options: Options, file: str, encoding: str | None) -> None:
     """Answer contest input for Back to Square 1.
 
     FILE (by default standard input) holds cases of n and then n-1 probabilities, ended by 0.
     Each answer is the mean number of turns, rounded exactly, halves up.
     """
-    print_answers(file, options.backend)
+    print_answers(file, options.backend, encoding)
 
 
 @click.command()

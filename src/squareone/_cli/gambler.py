@@ -17,7 +17,7 @@ from .._support.format import (
 from ..gambler._game import GAMBLER_FIGURES, Gambler, GamblerOdds, GamblerRun
 from .options import INTEGER, Options, chance_option, option, with_options
 from .output import plot_at_the_end, print_table, warn
-from .report import Report, unless_too_much
+from .report import GameReport, unless_too_much
 from .running import check_run, finished_part, simulate, simulation_arguments, uninterrupted
 
 DRAWS_PER_LOG_PART = 2**20
@@ -70,7 +70,7 @@ def gambler(
     table = odds.table() if odds and (law or options.json) else []
     settings = vars(game) | {"p": format_chance(game.p)}
     opening = explain(game, odds, run, options.level)
-    report = Report(settings, opening, {"final_money": table}, chosen=table)
+    report = GameReport(settings, opening, {"final_money": table}, chosen=table)
     report.print(options, exact, run, "wins", "losses", "timeouts", "total_bets")
     if options.as_text:
         print_table(table)

@@ -10,17 +10,17 @@ import click
 
 from .._inputs.chances import read_amounts
 from .._inputs.lists import read_repeated, read_values, split_named
+from .._readers.costs import added_up
 from .._support.display import Row, format_cell, shortened
 from .._support.errors import InputError
 from .._support.format import bad_value, format_chance, format_count, format_percent
 from .._support.limits import MAX_LEVELS
 from ..chain import Ladder
-from ..chain._sources.costs import added_up
-from ..chain._sources.ladders import FALLS, UNSTATED, read_falls
+from ..chain._levels import FALLS, UNSTATED, read_falls
 from .options import INTEGER, Options, option
 from .output import graph_at_the_end, print_paragraph, print_table
 from .questions import Questions, with_questions
-from .report import Report
+from .report import GameReport
 from .strategy import in_words, report_strategy
 from .totals import report_chain
 
@@ -125,9 +125,11 @@ def report_levels(options: Questions, game: Ladder, falls: str) -> None:
         f"failure {falls}."
     )
     settings = {"levels": game.levels, "start": game.start, "most_worth_improving": best}
-    report_chain(options, Report(settings, opening, {"levels": levels}), game, with_endings=False)
+    report_chain(
+        options, GameReport(settings, opening, {"levels": levels}), game, with_endings=False
+    )
     if options.as_text and levels:
-        costly = single._table.costs is not None
+        costly = single._model.costs is not None
         shown = levels if options.table else shortened(levels, SHORT_TABLE)
         print_table([for_people(row, costly or game is not single) for row in shown], 6)
         if best is not None and slopes[best] > -math.inf:
@@ -154,7 +156,8 @@ def protected(game: Ladder, extra: Any, fall: str) -> Ladder:
 def report_protection(options: Questions, plain: Ladder, safe: Ladder) -> None:
     from ..decision import DecisionProcess  # which loads NumPy
 
-    best = DecisionProcess.from_chains({"plain": plain, "protect": safe}).minimize(**options.how)
+    ladders = {"plain": plain._with(_is_priced=True), "protect": safe._with(_is_priced=True)}
+    best = DecisionProcess.from_chains(ladders).minimize(**options.how)
     actions, worths = [*best.actions.values()], best._answer.worths()
     by_level = [
         {"level": level, "chance": format_chance(plain._chances[level]), "action": action}
@@ -167,7 +170,7 @@ def report_protection(options: Questions, plain: Ladder, safe: Ladder) -> None:
         f"{where_to_protect(levels, plain.levels)}, for a mean cost of {in_words(best.value)}."
     )
     settings = {"levels": plain.levels, "start": plain.start, "protect_at": levels}
-    report = Report(settings, opening, {"strategy": by_level})
+    report = GameReport(settings, opening, {"strategy": by_level})
     others = {"never protect": plain, "always protect": safe}
     report_strategy(options, report, best, others, with_endings=False)
 

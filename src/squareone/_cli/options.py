@@ -11,7 +11,7 @@ from click.core import ParameterSource
 
 from .._inputs.files import check_folder
 from .._inputs.numbers import check_chance, check_positive, confidence_risk, read_integer
-from .._support.errors import InputError, LimitError, format_value, warn_of_input
+from .._support.errors import InputError, LimitError, format_value
 from .._support.format import bad_value
 from .._support.limits import MAX_DRAWS
 from ..promo import Promo
@@ -35,7 +35,7 @@ INTEGER = Integer()
 
 
 def option(*names: str, default: object = None, **settings: Any) -> Decorator:
-    """An option with a value. If it is repeated, a LIST adds up, and otherwise the last counts."""
+    """An option with a value. If it is repeated, a LIST adds up, and any other must be the same."""
 
     def merge(
         context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
@@ -44,7 +44,7 @@ def option(*names: str, default: object = None, **settings: Any) -> Decorator:
             return ";".join(values)
         if len(set(values)) > 1:
             given = " and as ".join(map(format_value, values))
-            warn_of_input(f"{names[0]} was given as {given}; only the last counts")
+            raise InputError(f"{names[0]} was given as {given}; give it once")
         return values[-1] if values else None
 
     defaults = [] if default is None else [default]
@@ -148,6 +148,9 @@ SHARED: dict[str, Decorator] = {
     "csv": click.option("--csv", is_flag=True, help="Print the table as CSV."),
     "plot": option("--plot", type=FILE, help="Also draw a picture, to a .png or .svg file."),
 }
+encoding_option = option(
+    "--encoding", metavar="NAME", help="Of the file, such as cp1252, if the guess is wrong."
+)
 trials_option = option("--trials", type=INTEGER, help="Also simulate so many games.")
 
 

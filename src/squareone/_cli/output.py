@@ -12,9 +12,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -34,7 +33,10 @@ if TYPE_CHECKING:
 
 # A larger integer would be rounded by the many JSON readers that have only floats.
 MAX_JSON_INTEGER = 2**53
-FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+# Where a formula could start. Some spreadsheets also split cells at semicolons, tabs and line
+# breaks.
+FORMULA = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=[ "]*[=+@-])|\A(?=\s+[=+@-]|[\t\r])""")
+WARNINGS: list[str] = []  # of this command, so far
 
 
 def for_json(value: object) -> object:
@@ -52,14 +54,21 @@ def for_json(value: object) -> object:
 
 def for_spreadsheet(value: object) -> object:
     """Text that would be taken for a formula gets an apostrophe, which marks it as text."""
-    if isinstance(value, str) and FORMULA.match(value):
-        return f"'{value}"
-    return for_json(value)
+    if isinstance(value, Mapping):
+        value = " ".join(f"{name}={amount}" for name, amount in value.items())
+    shown = for_json(value)
+    return (
+        FORMULA.sub("'", shown)
+        if isinstance(value, str | float) and isinstance(shown, str)
+        else shown
+    )
 
 
 def print_csv(rows: Iterable[Row]) -> None:
     """A file or a pipe gets the text as it is, and a terminal nothing that it would obey."""
-    writer, on_screen = csv.writer(sys.stdout, lineterminator="\n"), sys.stdout.isatty()
+    # The writer quotes only the line breaks that are in its terminator.
+    lines = SimpleNamespace(write=lambda line: sys.stdout.write(line[:-2] + "\n"))
+    writer, on_screen = csv.writer(lines, lineterminator="\r\n"), sys.stdout.isatty()
     for number, row in enumerate(rows):
         for line in (row.values(),) if number else (row, row.values()):
             cells = map(for_spreadsheet, line)
@@ -69,7 +78,7 @@ def print_csv(rows: Iterable[Row]) -> None:
 def print_data(options: Options, data: Row, rows: Iterable[Row] = ()) -> bool:
     """Prints JSON or CSV if either was asked for, and says whether it was."""
     if options.json:
-        print(json.dumps(for_json(data), indent=2, allow_nan=False))
+        print(json.dumps(for_json({**data, "warnings": WARNINGS}), indent=2, allow_nan=False))
     elif options.csv:
         print_csv(rows)
     return not options.as_text
@@ -87,17 +96,20 @@ def print_paragraph(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(f"warning: {escape(text)}", file=sys.stderr)
+    if text not in WARNINGS:
+        WARNINGS.append(text)
+        print(f"warning: {escape(text)}", file=sys.stderr)
 
 
 @contextmanager
 def warnings_on_stderr() -> Iterator[None]:
     """Prints each `InputWarning` once, as the commands' own warnings are."""
-    usual, warn_once = warnings.showwarning, cache(warn)
+    usual = warnings.showwarning
+    WARNINGS.clear()
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
         if issubclass(category, InputWarning | ApproximationWarning):
-            warn_once(str(message))
+            warn(str(message))
         else:
             usual(message, category, *place, **more)
 

@@ -21,7 +21,7 @@ from .options import (
     with_options,
 )
 from .output import plot_at_the_end, print_data, print_table
-from .report import Report, unless_too_much
+from .report import GameReport, unless_too_much
 from .running import simulate_with_sample
 
 SHORT_TABLE = 30  # moves; such a table is shown without --law
@@ -51,7 +51,7 @@ def promo(options: Options, deck: Promo, trials: int | None, law: bool) -> None:
         opening = f"{run.wins} wins of {run.trials}\n{opening}"
     table = odds.table() if odds else []
     exact = {name: getattr(odds, name, None) for name in PROMO_FIGURES}
-    report = Report(asdict(deck), opening, {"by_move": table}, chosen=table if law else ())
+    report = GameReport(asdict(deck), opening, {"by_move": table}, chosen=table if law else ())
     report.print(options, exact, run, "wins", "losses", "total_moves")
     if options.as_text and (law or len(table) <= SHORT_TABLE):
         print_table(table)

@@ -11,6 +11,7 @@ import click
 from .._distribution import Distribution
 from .._inputs.lists import read_values, split_named
 from .._inputs.numbers import Real, check_chance, check_integer
+from .._model.rewards import STEPS
 from .._support.arrays import np
 from .._support.budget import patience
 from .._support.display import Row
@@ -20,6 +21,7 @@ from .._support.limits import MAX_DRAWS, MAX_STEPS_AFTER
 from .._twins.arithmetic import choose
 from ..chain import Chain, ChainRun
 from ..chain._totals import ROUND_THE_COSTS
+from ..reference.chain import finite_chance
 from .options import FILE, SHARED, Options, bundle, option, trials_option
 from .output import warn
 
@@ -99,9 +101,9 @@ class Answers:
     def within_budgets(self, text: str) -> list[Row]:
         """A game that stays in a trap for free has a finite cost, but does not finish."""
         game, method, rows = self.game, choose(**self.how), list[Row]()
-        model, ends, lasts = game._parts.model(method), method.result(1), method.result(0)
-        if model.traps():
-            ends, lasts = map(method.result, model.finite_chance(game._parts.rewards["steps"]))
+        ends, lasts = method.result(1), method.result(0)
+        if game._solving.traps(method):
+            ends, lasts = map(method.result, game._solving.solve(finite_chance, method, STEPS))
             game = game.given(*game.endings(**self.how)) if ends else game
         costs = game.costs or {"cost": game.cost}
         first, *others = costs

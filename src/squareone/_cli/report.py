@@ -51,7 +51,7 @@ class Figure(NamedTuple):
 
 
 @dataclass
-class Report:
+class GameReport:
     """What a command has to say of a game, gathered until it is printed."""
 
     game: dict[str, object]  # its settings, for JSON

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MOST_HELD = 1000  # answers
 
 
-def print_answers(path: str, backend: str) -> None:
+def print_answers(path: str, backend: str, encoding: str | None = None) -> None:
     file = sys.stdin.buffer if path == "-" else path
     on_disk = os.path.isfile(0 if path == "-" else path)
     answers: list[int] = []
@@ -35,7 +35,7 @@ def print_answers(path: str, backend: str) -> None:
     sys.set_int_max_str_digits(0)  # the parsers have limits of their own
     try:
         typed = path == "-" and sys.stdin.isatty()
-        warning = _solve(chunks(), file_name(file), backend, answers.append, stop_at_zero=typed)
+        warning = _solve(chunks(), file_name(file), backend, answers.append, encoding, typed)
     finally:
         flush()
     if warning:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from .._inputs.numbers import Real
 from .._support.display import format_cell, format_table, shortened, with_spaces
+from .._support.errors import InputError
 from .._support.format import brief
 from ..chain import Chain
 from .options import Options
-from .output import graph_at_the_end, print_csv
+from .output import graph_at_the_end, print_csv, print_data
 from .questions import Questions
-from .report import Report, unless_too_much
+from .report import GameReport, unless_too_much
 from .totals import plot_totals, report_chain, traps_of
 
 if TYPE_CHECKING:
@@ -27,12 +28,15 @@ def in_words(value: Real) -> str:
 
 def report_strategy(
     options: Questions,
-    report: Report,
+    report: GameReport,
     best: "Strategy",
     others: Mapping[str, Chain],
     with_endings: bool,
 ) -> None:
     """The report comes with a table "strategy". `others` are the strategies to compare it with."""
+    is_stuck = best.value == math.inf and best.chain.start not in best.actions
+    if is_stuck and (options.graph or options.plot or options.trials is not None):
+        raise InputError("no strategy surely ends, so there is no best one to draw or to play")
     graph_at_the_end(options.graph, best)
     values = {
         name: unless_too_much(partial(value_of, chain, best, options), essential=False)
@@ -47,7 +51,7 @@ def report_strategy(
     report.game["value"] = best.value
     first = next(iter(report.tables.values()))
     asked = options.at, options.budget, options.after, options.quantiles
-    if options.csv and options.trials is None and not any(asked):
+    if options.csv and (is_stuck or (options.trials is None and not any(asked))):
         plot_totals(options, best.chain, None)
         print_csv(first)
         return
@@ -59,7 +63,10 @@ def report_strategy(
         [dict(zip(titles, row.values(), strict=True)) for row in compared if others],
     ):
         report.opening += f"\n\n{format_table(rows, 6)}" if rows and options.as_text else ""
-    report_chain(options, report, best.chain, with_endings)
+    if not is_stuck:
+        report_chain(options, report, best.chain, with_endings, is_aside=True)
+    elif not print_data(options, {"game": report.game, **report.tables}):
+        print(report.opening)
 
 
 def value_of(chain: Chain, best: "Strategy", options: Options) -> Real:

@@ -7,15 +7,18 @@ from typing import Any
 
 from .._distribution import Distribution
 from .._inputs.numbers import Real
-from .._support.display import Row, shortened, with_spaces
+from .._model import State, format_state
+from .._model.rewards import STEPS
+from .._support.display import Row, shortened, unique_title, with_spaces
+from .._support.errors import InputError
 from .._support.format import format_percent
 from .._twins.arithmetic import choose
 from ..chain import Chain, ChainRun
-from ..chain._table import State, format_state
+from ..reference.chain import finite_chance
 from .options import Options
 from .output import plot_at_the_end, print_paragraph, print_table, warn
 from .questions import Answers, Questions
-from .report import Figure, Report, unless_too_much
+from .report import Figure, GameReport, unless_too_much
 from .running import check_run, simulate_with_sample
 
 MOST_ENDINGS = 20  # that are shown to people
@@ -24,8 +27,18 @@ MOST_PANELS = 6
 CASES = {0.1: "lucky", 0.5: "median", 0.9: "unlucky", 0.99: "very unlucky"}
 
 
-def report_chain(options: Questions, report: Report, game: Chain, with_endings: bool) -> None:
-    """Completes the report and prints it. For CSV, `--table` picks the first of its tables."""
+def report_chain(
+    options: Questions, report: GameReport, game: Chain, with_endings: bool, is_aside: bool = False
+) -> None:
+    """Completes the report and prints it. For CSV, `--table` picks the first of its tables.
+
+    Stated costs that cannot be told are an error, unless the report `is_aside` to another answer.
+    """
+    is_stated = game._model.costs or game._names
+    for doubt in filter(None, map(doubt_of, game._each.values() or [game])):
+        if is_stated and not is_aside:
+            raise InputError(doubt)
+        warn(f"left out the cost: {doubt}")
     endings = find_endings(options, report, game) if with_endings else {}
     answers, totals = Answers(game, options), totals_of(game)
     check_run(game, options.trials, options)
@@ -58,9 +71,10 @@ def report_chain(options: Questions, report: Report, game: Chain, with_endings: 
     }
     if with_endings:
         add_endings(options, report, game, endings, run)
-    for name, estimate in run.mean_costs(options.confidence).items() if run else ():
-        report.known[f"expected_{title_of(name)}"] = estimate
-    report.print(options, exact, run, "total_costs" if game._names else "total_cost", "total_steps")
+    for name, own in run._each.items() if run else ():
+        if (title := title_of(name, game)) in totals:
+            report.known[f"expected_{title}"] = own.mean_cost(options.confidence)
+    report.print(options, exact, run, *reversed(run._counts if run else ()))
     if options.as_text:
         print_answers(answers, report.tables)
     elif options.csv:
@@ -68,15 +82,25 @@ def report_chain(options: Questions, report: Report, game: Chain, with_endings: 
             warn(note)
 
 
-def title_of(cost: str) -> str:
+def title_of(cost: str, game: Chain) -> str:
     """The table of quantiles has a column "level" of its own."""
-    return "level cost" if cost == "level" else cost
+    return unique_title(cost, ["level"], game._names)
+
+
+def doubt_of(game: Chain) -> str:
+    """Why its plain cost cannot be told, if so."""
+    try:
+        _ = game._solving.costs.each
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def totals_of(game: Chain, with_unstated: bool = False) -> dict[str, Distribution]:
     """The steps and the costs, by their titles. An unstated cost is the same as the steps."""
-    totals = {"steps": game.steps} | {title_of(name): d for name, d in game.costs.items()}
-    if not game._names and (with_unstated or game._table.costs is not None):
+    named = ((name, each) for name, each in game.costs.items() if not doubt_of(game._each[name]))
+    totals = {"steps": game.steps} | {title_of(name, game): each for name, each in named}
+    if not game._names and (with_unstated or game._model.costs) and not doubt_of(game):
         totals["cost"] = game.cost
     return totals
 
@@ -93,25 +117,28 @@ def moments(options: Options, game: Chain, essential: bool) -> Row:
 
 
 def traps_of(game: Chain, options: Options) -> set[int]:
-    return game._parts.model(choose(False, options.backend)).traps()
+    return game._solving.traps(choose(False, options.backend))
 
 
-def find_endings(options: Questions, report: Report, game: Chain) -> dict[State, Real]:
+def find_endings(options: Questions, report: GameReport, game: Chain) -> dict[State, Real]:
     """Gives the chance of each, and adds that of none to the opening."""
     essential = options.trials is None or options.table
     endings = unless_too_much(lambda: game.endings(**options.how), essential) or {}
     if trapped := traps_of(game, options):
-        model = game._parts.model(choose(False, options.backend))
-        lost = model.finite_chance(game._parts.rewards["steps"])[1]
+        lost = game._solving.solve(finite_chance, choose(False, options.backend), STEPS)[1]
         report.opening += (
             f"\nWith a chance of {format_percent(float(lost))}, play goes on for ever: no "
-            f"ending can be reached from {format_state(game._table.names[min(trapped)])}."
+            f"ending can be reached from {format_state(game._model.names[min(trapped)])}."
         )
     return endings
 
 
 def add_endings(
-    options: Options, report: Report, game: Chain, chances: dict[State, Real], run: ChainRun | None
+    options: Options,
+    report: GameReport,
+    game: Chain,
+    chances: dict[State, Real],
+    run: ChainRun | None,
 ) -> None:
     """If play can go on for ever, the share of time in each state comes with them."""
     counts = run.endings if run else {}

@@ -19,6 +19,7 @@ from .stream import stream_block
 
 MEAN = "squareone_mean_of_a_row"  # a name, unlike an address, lets Numba cache its callers
 Floats = NDArray[np.float64]
+STRICT = {"fastmath": False}
 INLINED = 24  # chances, whose mean takes less time than a call
 
 
@@ -26,7 +27,9 @@ def register() -> None:
     numba, llvm = import_module("numba"), import_module("llvmlite.binding")
     llvm.add_symbol(MEAN, load("fast", "exports").MEAN_OF_A_ROW)
     overload = import_module("numba.extending").overload
-    overload(expected_turns, strict=False)(lambda probabilities: _mean(numba, probabilities))
+    overload(expected_turns, STRICT, strict=False)(
+        lambda probabilities: _mean(numba, probabilities)
+    )
     overload(stream_block, strict=False)(
         lambda seed, trial, block: _block(numba, seed, trial, block)
     )
@@ -56,7 +59,8 @@ def _mean(numba: ModuleType, given: Any) -> Callable[[Floats], object]:
             raise InputError("probabilities has one that is not above 0 and at most 1")
         return mean
 
-    checked = numba.extending.register_jitable(of_memory)
+    # An overload inherits its caller's flags, and `fastmath` would drop the tests for NaN.
+    checked = numba.extending.register_jitable(**STRICT)(of_memory)
 
     def of_converted(probabilities: Floats) -> object:
         return expected_turns(probabilities.astype(np.float64))

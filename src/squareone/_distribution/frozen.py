@@ -57,6 +57,13 @@ class Distribution:
                 "use board.turns, gambler.bets, promo.moves, chain.steps or chain.cost"
             )
 
+    @classmethod
+    def _of(cls, game: object, unit: str) -> "Distribution":
+        """For a unit that the game is known to have. It takes a third of the time."""
+        distribution = object.__new__(cls)
+        distribution.__dict__.update(game=game, unit=unit, tolerance=None)
+        return distribution
+
     def approximate(self, tolerance: Real = TOLERANCE) -> "Distribution":
         """The same for any prices, with every quantile within this share of the true one.
 

@@ -4,10 +4,10 @@ import math
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, overload
 
-from .._support.arrays import np
+from .._support.arrays import Mask, np
 from .._support.errors import InputError
 from .._support.format import float_that_spells, format_chance
 from .containers import as_list
@@ -20,13 +20,23 @@ class Chances(Sequence[Fraction]):
     """To the reference, a sequence of fractions. The fast twin reads the attributes instead.
 
     `floats` has the nearest float to each, above 0 unless the chance is 0. A float stands for its
-    shortest decimal, and `others` has by index the chances that are no such decimal.
+    shortest decimal, and `others` has by index the chances that are no such decimal. If these are
+    sums, `terms` has the numbers that the user typed.
     """
 
-    __slots__ = ("floats", "least", "others")
+    terms: "tuple[Chances, ...]" = ()
 
     def __init__(self, floats: "array[float]", others: dict[int, Fraction], least: float) -> None:
         self.floats, self.others, self.least = floats, others, least
+
+    def made_of(self, *terms: "Chances") -> "Chances":
+        """The same numbers, which were worked out from those."""
+        numbers = Chances(self.floats, self.others, self.least)
+        numbers.terms = tuple(typed for each in terms for typed in each.terms or [each])
+        return numbers
+
+    def positive(self) -> Mask:
+        return np.frombuffer(self.floats) > 0
 
     def plain(self) -> tuple[float | Fraction, ...]:
         """Values that would be read as these."""
@@ -39,7 +49,7 @@ class Chances(Sequence[Fraction]):
             places = np.flatnonzero(np.isin(indices, [*self.others]))
             chosen = map(self.others.__getitem__, indices[places].tolist())
             others = dict(zip(places.tolist(), chosen, strict=True))
-        return Chances(doubles(floats), others, float(floats.min(initial=1)))
+        return Chances(doubles(floats), others, float(floats.min(initial=1))).made_of(*self.terms)
 
     def texts(self) -> list[str]:
         """Each chance as `format_chance` spells it."""
@@ -57,7 +67,10 @@ class Chances(Sequence[Fraction]):
     def __getitem__(self, index: int | slice) -> Fraction | Sequence[Fraction]:
         if isinstance(place := range(len(self))[index], range):
             return [self[each] for each in place]
-        return self.others.get(place) or exact_value("p", self.floats[place])
+        return self.exact(place)
+
+    def exact(self, index: int) -> Fraction:
+        return self.others.get(index) or exact_value("p", self.floats[index])
 
     def __iter__(self) -> Iterator[Fraction]:
         typed = cache(partial(exact_value, "p"))  # boards often repeat one value
@@ -66,10 +79,51 @@ class Chances(Sequence[Fraction]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Chances):
             return False
-        return (self.floats, self.others) == (other.floats, other.others)
+        return (self.floats.tobytes(), self.others) == (other.floats.tobytes(), other.others)
 
     def __hash__(self) -> int:
         return hash(self.floats.tobytes())
+
+
+class WithComplements(Chances):
+    """Each of some `chances`, followed by 1 less it. The complements are often no short decimals,
+    so they are made only if `floats` or `others` is read."""
+
+    def __init__(self, chances: Chances) -> None:
+        self.chances, self.terms, self.least = chances, (chances,), 0
+
+    @cached_property
+    def _all(self) -> Chances:
+        rest = cache(lambda p: 1 - exact_value("", p))
+        return read_amounts(str, [each for p in self.chances.plain() for each in (p, rest(p))])
+
+    floats = property(lambda self: self._all.floats)
+    others = property(lambda self: self._all.others)
+
+    def positive(self) -> Mask:
+        can_fail = np.frombuffer(self.chances.floats) < 1
+        can_fail[[*self.chances.others]] = True
+        return np.column_stack([self.chances.positive(), can_fail]).ravel()
+
+    def exact(self, index: int) -> Fraction:
+        return abs(index % 2 - self.chances.exact(index // 2))
+
+    def __len__(self) -> int:
+        return 2 * len(self.chances)
+
+
+def joined(parts: Sequence[Chances]) -> Chances:
+    """One after the other."""
+    floats, others = array("d"), dict[int, Fraction]()
+    for part in parts:
+        others |= {len(floats) + index: value for index, value in part.others.items()}
+        floats += part.floats
+    whole = Chances(floats, others, min(part.least for part in parts))
+    return whole.made_of(*parts) if any(part.terms for part in parts) else whole
+
+
+def repeated(value: float, count: int) -> Chances:
+    return Chances(array("d", [value]) * count, {}, value)
 
 
 def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bool) -> Chances:
@@ -83,6 +137,8 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
 
 def read_amounts(name: Callable[[int], str], values: Any) -> Chances:
     """The same for any numbers from 0 up, such as costs."""
+    if isinstance(values, Chances):
+        return values
     if len(values) and (plain := as_floats(values)):
         return Chances(plain[0], {}, plain[1])
     return read_one_by_one(name, values, check_amount)
@@ -132,8 +188,13 @@ def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
         if not 0 <= least <= most < 2**53:
             return None
         return doubles(wide if least else abs(wide)), least, most
-    if not {*map(type, values)} <= {float, int} or not (least := min(values)) >= 0:
+    kinds = {*map(type, values)}
+    if not all(kind is int or issubclass(kind, float) for kind in kinds):
         return None
-    if not (most := max(values)) < 2**53 or math.isnan(sum(values)):
+    if len(values) > 1000 and int not in kinds:
+        return as_floats(np.frombuffer(array("d", values)))
+    if not (least := min(values)) >= 0 or not (most := max(values)) < 2**53:
+        return None
+    if math.isnan(sum(values)):
         return None
     return array("d", values if least else map(abs, values)), float(least), most  # -0.0 differs

@@ -1,4 +1,4 @@
-"""Reads text as people save it: from a path or an open file, in UTF-8, UTF-16 or UTF-32."""
+"""Reads text as people save it: from a path or an open file, in any encoding."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 CHUNK = 1 << 16
 # The odd spaces of pasted text, and the byte-order marks of files that were joined.
-SPACES = dict.fromkeys([0xA0, 0x2009, 0x200B, 0x202F, 0x3000, 0xFEFF], " ")
+SPACES = "\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 
 def file_name(file: object) -> str:
@@ -34,15 +34,15 @@ def check_folder(name: str, path: os.PathLike[str] | None) -> None:
         raise InputError(f"{name} is {format_value(path)}, but its folder does not exist")
 
 
-def read_chunks(file: File) -> Iterator[bytes]:
+def read_chunks(file: File, size: int = CHUNK) -> Iterator[bytes]:
     """The bytes of a file, as soon as they arrive."""
     try:
         if isinstance(file, str | os.PathLike):
             with open(file, "rb") as opened:
-                yield from read_chunks(opened)
+                yield from read_chunks(opened, size)
         elif read := getattr(file, "read1", None) or getattr(file, "read", None):
-            while chunk := read(CHUNK):
-                yield chunk.encode(errors="replace") if isinstance(chunk, str) else chunk
+            while chunk := read(size):
+                yield chunk.encode(errors="backslashreplace") if isinstance(chunk, str) else chunk
         else:
             raise InputError(
                 f"cannot read {format_value(file)}: it is neither a path nor an open file"
@@ -53,51 +53,61 @@ def read_chunks(file: File) -> Iterator[bytes]:
         raise InputError(f"cannot read {file_name(file)}: {error}; open it with 'rb'") from None
 
 
-def encoding_of(start: bytes) -> str:
-    """Judged by a byte-order mark, or by the zero bytes of a first character in ASCII."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:2].count(0) == 1:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8"
-
-
-def to_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def to_utf8(
+    chunks: Iterable[bytes], name: str = "input", encoding: str | None = None
+) -> Iterator[bytes]:
     """The same text in whole UTF-8 characters, with plain spaces and line breaks.
 
-    Bytes that are not UTF-8 are taken for Windows-1252, as older spreadsheets write.
+    Unless the `encoding` is given, it is guessed from the first chunk that is not plain ASCII.
     """
-    chunks = iter(chunks)
-    start = b""
-    while len(start) < 4 and start[1:2] != b"\n" and (chunk := next(chunks, b"")):
-        start += chunk
-    encoding = encoding_of(start)
-    errors = "surrogateescape" if encoding == "utf-8" else "backslashreplace"
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
-    chunk, after_return = start, False
+    decoder = None if encoding is None else _decoder(encoding)
+    size, after_return, chunks = 0, False, iter(chunks)
     while True:
-        text, held = chunk, decoder.getstate()[0]
-        if held or not (encoding == "utf-8" and chunk.isascii()):
-            # What is held at the end is no whole character, as when `echo` has added a line break.
-            decoded = decoder.decode(chunk) if chunk else held.decode("cp1252", "replace")
-            text = _plain(decoded, encoding)
+        text = chunk = next(chunks, b"")
+        if not decoder and (not chunk.isascii() or b"\0" in chunk):
+            # A whole line in an encoding of bytes is not held back, as its writer may be waiting.
+            while len(chunk) < 64 and (b"\0" in chunk or not chunk.endswith((b"\r", b"\n"))):
+                if not (more := next(chunks, b"")):
+                    break
+                chunk += more
+            decoder = _decoder(encoding := _guess(chunk))
+        if decoder:
+            try:
+                decoded = decoder.decode(chunk, final=not chunk)
+            except UnicodeError as error:
+                place = size + getattr(error, "start", 0) + 1
+                raise InputError(
+                    f"{name} is not text in {encoding}, near byte {place:,}; save all of it as "
+                    "UTF-8, or name its encoding with --encoding (encoding=)"
+                ) from None
+            for space in SPACES:
+                decoded = decoded.replace(space, " ")
+            text = decoded.encode(errors="backslashreplace")
         if text:
             text = text.removeprefix(b"\n") if after_return else text
             after_return = text.endswith(b"\r")
-            yield text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+            if b"\r" in text:
+                text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield text
         if not chunk:
             return
-        chunk = next(chunks, b"")
+        size += len(chunk)
 
 
-def _plain(text: str, encoding: str) -> bytes:
-    """With plain spaces, and Windows-1252 for the bytes that the decoder has escaped."""
-    if encoding == "utf-32":  # where appended ASCII is invalid, and only a backslash can escape it
-        import re
+def _guess(data: bytes) -> str:
+    """Among the encodings that spreadsheets write. Those of DOS and mainframes only mislead it."""
+    from chardet import EncodingEra, detect
 
-        escaped = re.compile(r"(?:\\x[0-7][0-9a-f]){4}")
-        text = escaped.sub(lambda four: four[0].encode().decode("unicode_escape"), text)
-    windows = bytes(range(128, 256)).decode("cp1252", "replace").translate(SPACES)
-    return text.translate(SPACES | dict(enumerate(windows, 0xDC80))).encode()
+    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    return detect(data, encoding_era=eras, max_bytes=len(data))["encoding"] or "utf-8"
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)  # which also refuses a codec that is not for text, such as zip
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"encoding is {format_value(encoding)}, but it must be the name of one, such as "
+            "utf-8, cp1252 or mac_roman"
+        ) from None
+    return codecs.getincrementaldecoder(encoding)()

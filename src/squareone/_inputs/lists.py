@@ -1,11 +1,13 @@
 """Reads lists of values, such as 5,10,20 or 5..20 or 5..25:5 or 100..1e6:x10.
 
-Where text has two readings, the documented one holds, and a warning names both.
+Text with two readings is refused where it states a game. Where it only picks the rows of a table,
+each of which shows its own value, the documented reading holds, and a warning names both.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -25,6 +27,7 @@ from .numbers import (
 
 RANGE = re.compile(r"([^:]+?)(?:(\.\.|:)([^:]+)(?::([x*]?)([^:]+))?)?")
 Value = int | Fraction | None
+Doubt = Callable[[str, str, str], None]  # of some text, its usual reading and its other one
 
 
 def read_values(
@@ -32,14 +35,15 @@ def read_values(
 ) -> list[Any]:
     """The values in a collection, in a list written as text, or in one value alone.
 
-    With `repeats`, 5x3 is 5, three times.
+    A list with `repeats` states a game. In it, 5x3 is 5, three times.
     """
     if isinstance(text := single(name, values), str):
+        doubt = partial(refuse_readings if repeats else warn_of_readings, name)
         runs = re.findall(r"[^;\s]+", close_up(without_dollars(name, text)))
-        parts = (part for run in runs for part in split_at_commas(name, run, chances))
+        parts = (part for run in runs for part in split_at_commas(name, run, chances, doubt))
         if repeats:
             parts = (text for part in parts for text in repeat(*times_of(part, ":" not in part)))
-        values = (value for part in parts for value in expand(name, part, chances))
+        values = (value for part in parts for value in expand(name, part, chances, doubt))
     found = as_list(flatten(name, values, MAX_LIST_VALUES)[0])
     if not found:
         raise InputError(f"{name} is empty, but it needs at least one value")
@@ -76,7 +80,7 @@ def times_of(word: str, may_repeat: bool = True) -> tuple[str, int]:
     return match[1], min(read_integer("a count", match[2]), 2**62)
 
 
-def split_at_commas(name: str, run: str, chances: bool) -> list[str]:
+def split_at_commas(name: str, run: str, chances: bool, doubt: Doubt) -> list[str]:
     """Splits text with no spaces, minding commas between thousands and before decimals."""
     if not chances:  # nobody writes a value as 000
         thousands = r"(?<![0-9,])(?<![0-9]\.)[1-9][0-9]{0,2}(,0[0-9]{2})+(?![0-9]|[,.][0-9])"
@@ -88,16 +92,16 @@ def split_at_commas(name: str, run: str, chances: bool) -> list[str]:
         )
     parts = [part for part in run.split(",") if part]
     if chances and re.fullmatch(r"[0-9]+,[0-9]+%?", run):
-        warn_of_readings(name, run, ", ".join(parts), run.replace(",", "."))
+        doubt(run, ", ".join(parts), run.replace(",", "."))
     elif THOUSANDS.fullmatch(run) and (len(parts) == 2 or len(parts[0]) < 3):
-        warn_of_readings(name, run, ", ".join(parts), run.replace(",", ""))
+        doubt(run, ", ".join(parts), run.replace(",", ""))
     elif re.search(r"[0-9]{3},[0-9]{1,2},[0-9]{3}(?![0-9.])", run):  # as in 500,2,500
         other = re.sub(r"(?<![0-9.])([0-9]{1,2}),([0-9]{3})(?![0-9.])", r"\1\2", run)
-        warn_of_readings(name, run, ", ".join(parts), other)
+        doubt(run, ", ".join(parts), other)
     return parts
 
 
-def expand(name: str, part: str, chances: bool) -> Iterator[Value]:
+def expand(name: str, part: str, chances: bool, doubt: Doubt) -> Iterator[Value]:
     """One value, `none`, or FIRST..LAST with an optional :STEP or :xFACTOR. LAST is included."""
     if part.lower() == "none":
         yield None
@@ -113,7 +117,7 @@ def expand(name: str, part: str, chances: bool) -> Iterator[Value]:
     )
     for text in filter(None, (first_text, last_text, step_text)):
         if not chances and POINT_FOR_THOUSANDS.fullmatch(text) and text.endswith("000"):
-            warn_of_readings(name, text, text[:-4], text.replace(".", ""))
+            doubt(text, text[:-4], text.replace(".", ""))
     # MATLAB and Julia put the step in the middle.
     middle_step = mark == ":" and step_text and not times and last > 0 and value + last <= step
     other = f"{first_text}..{step_text}:{last_text}"
@@ -127,7 +131,7 @@ def expand(name: str, part: str, chances: bool) -> Iterator[Value]:
         tenth = (last - value) / 10
         finer = f"{first_text}..{last_text}:{format_chance(tenth) if tenth < 1 else int(tenth)}"
         meant = other if middle_step else f"a smaller step, such as {finer}"
-        warn_of_readings(name, part, f"{first_text} alone", meant)
+        doubt(part, f"{first_text} alone", meant)
     if not times:
         check_count(name, (last - value) // step + 1, MAX_LIST_VALUES)
     while value <= last:
@@ -141,4 +145,11 @@ def warn_of_readings(name: str, text: str, taken: str, other: str) -> None:
     warn_of_input(
         f"{name} has {format_value(text)}, which is read as {format_value(taken)}. "
         f"If you meant {escape(other[:80])}, write that"
+    )
+
+
+def refuse_readings(name: str, text: str, taken: str, other: str) -> None:
+    raise InputError(
+        f"{name} has {format_value(text)}, which has two readings; write "
+        f"{escape(taken[:80])!r} or {escape(other[:80])!r}"
     )

@@ -28,10 +28,10 @@ def read_computed(name: Callable[[int], str], values: object) -> Chances:
 
 def warn_of_rounded(*numbers: Chances | None) -> None:
     """Exact arithmetic takes a float as it prints, which for 1/3 or 1 - 0.9 was not meant."""
-    for each in filter(None, numbers):
+    for each in (typed for own in filter(None, numbers) for typed in own.terms or [own]):
         floats = (x for at, x in enumerate(each.floats) if at not in each.others)
         for value in islice(dict.fromkeys(floats), MOST_TRIED):
-            if float(f"{value:.13g}") == value:  # short enough to have been typed
+            if float(f"{value:.13g}") == value or value != value:  # short enough, or a blank
                 continue
             meant = Fraction(value).limit_denominator(MOST_DENOMINATOR if value < 100 else 100)
             is_near = abs(meant - Fraction(value)) <= 1.5 * math.ulp(max(value, 1))

@@ -61,7 +61,7 @@ class Program(NamedTuple):
                 source = stack.enter_context(tempfile.TemporaryFile())
                 source.write(stdin.encode())
                 source.seek(0)
-            run = Run([*self.command, *map(str, arguments)], source)
+            run = Execution([*self.command, *map(str, arguments)], source)
             try:
                 if piped:
                     start(feed, run.process.stdin, str(stdin).encode())
@@ -81,7 +81,7 @@ def program_for(command: Sequence[str], timeout: float, memory: int | None) -> P
     return Program(command, timeout, memory)
 
 
-class Run:
+class Execution:
     """One process. Threads read its output and watch its limits, as pipes cannot be polled on
     Windows, and a wait with no timeout is the only exact one."""
 

@@ -15,7 +15,7 @@ from .._support.format import format_chance
 from .._support.limits import MAX_DRAWS, MAX_KEPT_GAMES, MAX_REPLAY_STEPS
 from .._support.public import public
 from .._twins.backends import check_backend, load
-from .parts import Job, Pool, is_one_part, play_part, play_parts
+from .parts import Pool, Simulation, is_one_part, play_part, play_parts
 from .players import Player, ReferencePlayer
 from .progress import reporter
 from .result import Outcome, Run
@@ -97,7 +97,7 @@ class Game(ABC, Generic[R]):
             if plain and is_one_part(trials, draws, threads):
                 totals = play_part(player, seed, span, records)
             else:
-                job = Job(self, backend, seed, bool(per_game))
+                job = Simulation(self, backend, seed, bool(per_game))
                 with reporter(progress, trials) as report:
                     play_parts(job, span, records, draws, threads, executor, collect)
         except (KeyboardInterrupt, ClusterError) as error:
@@ -143,7 +143,7 @@ class Game(ABC, Generic[R]):
     # A game is a frozen dataclass that supplies what follows.
 
     _run_type: ClassVar[Callable[..., Any]]
-    _endings: ClassVar[int] = len(Outcome)
+    _ending_count: ClassVar[int] = len(Outcome)
 
     @property
     def _score_type(self) -> ScoreType:
@@ -169,7 +169,7 @@ class RuledGame(Game[R]):
         rules, twin = self._play_rules(backend), load(backend, self._module)
         if backend == "fast":
             return twin.walk(*rules), self._expected_draws(backend)
-        player = ReferencePlayer(partial(twin.play, *rules), self._judge, self._endings)
+        player = ReferencePlayer(partial(twin.play, *rules), self._judge, self._ending_count)
         return player, self._expected_draws(backend)
 
     def _play_rules(self, backend: str) -> tuple[object, ...]:

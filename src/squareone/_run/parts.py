@@ -36,7 +36,7 @@ Part = TypeVar("Part")
 T = TypeVar("T")
 
 
-class Job(NamedTuple):
+class Simulation(NamedTuple):
     """A run's work. Other processes get it, so changing it or its results is a new task format."""
 
     game: Any
@@ -81,7 +81,7 @@ def taper(trials: range, most: int, least: int, workers: int) -> Iterator[range]
 
 
 def play_parts(
-    job: Job,
+    job: Simulation,
     trials: range,
     records: Records | None,
     draws_per_game: float,

@@ -50,10 +50,6 @@ class Totals(NamedTuple):
     def games(self) -> int:
         return sum(self.endings)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Keeps to the fields of release 1.1.0 where it can, so that a cluster may mix the two."""
-        return Totals, self[:] if self.named else self[:-1]
-
     def plus(self, other: Totals) -> Totals:
         return Totals._make(map(add, self, other))._replace(
             endings=tuple(map(add, self.endings, other.endings)),

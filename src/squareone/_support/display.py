@@ -40,6 +40,14 @@ def with_spaces(row: Row) -> Row:
     return {name.replace("_", " "): value for name, value in row.items()}
 
 
+def unique_title(cost: str, taken: Sequence[str], costs: Sequence[str]) -> str:
+    """The title of a cost's column. It is marked as one if the table has that title already."""
+    title = cost
+    while title in taken or (title != cost and title in costs):
+        title += " cost"
+    return title
+
+
 def shortened(rows: Sequence[Row], most: int) -> Sequence[Row]:
     """The first rows and the last, if there are more than so many."""
     if len(rows) <= most:

@@ -40,7 +40,7 @@ class ContestError(InputError):
 
 @public
 class InputWarning(UserWarning):
-    """The input was empty or has two readings, or part of it was left out."""
+    """Something about the input is worth knowing, but changes no answer."""
 
 
 @public

@@ -7,6 +7,7 @@ MAX_EXPONENT = 10_000
 MAX_EXACT_BITS = 2**20  # in all the denominators of a board, or in a gambler's largest power
 MAX_LIST_VALUES = 100_000  # and rows of a sweep
 MAX_TABLE_BYTES = 200 * 10**6  # once unpacked
+MAX_MOVES_BYTES = 10**9  # the same for a text file of moves
 MAX_ROW_CHARACTERS = 10**7
 MAX_POINTS = 10**7  # turns or levels in one question
 MAX_THREADS = 1024
@@ -49,7 +50,8 @@ MAX_TURN_STEPS = {"fast": 10**11, "reference": 10**8, "exact": 10**10}
 MAX_BET_STEPS = {"fast": 10**11, "reference": 5 * 10**7, "exact": 3 * 10**11}
 MAX_CHAIN_STEPS = {"fast": 5 * 10**11, "reference": 10**7, "exact": 2 * 10**10}
 MAX_TICK_STEPS = 3 * 10**10
-MAX_TRANSFORM_STEPS = {"fast": 5 * 10**10, "reference": 10**8}
+MAX_TRANSFORM_STEPS = 5 * 10**10
+MAX_LISTED_MOVES = 10**6  # for each total of a chain that is listed one by one: a few seconds
 MAX_MOVE_STEPS = {"fast": 4 * 10**9, "reference": 10**8, "exact": 10**8}
 WAKE_SECONDS = 0.1  # the longest that a wait may keep Ctrl-C out
 

@@ -67,7 +67,8 @@ FAST, REFERENCE, EXACT = (
 
 
 def choose(exact: bool, backend: str) -> Method:
-    in_floats = FAST if check_backend(backend) == FAST.backend else REFERENCE
+    is_fast = backend is FAST.backend or check_backend(backend) == FAST.backend
+    in_floats = FAST if is_fast else REFERENCE
     return EXACT if exact else in_floats
 
 

@@ -25,10 +25,11 @@ def check_backend(backend: str) -> str:
 
 def load(backend: str, name: str) -> ModuleType:
     """One module of `squareone.fast` or `squareone.reference`."""
-    key = check_backend(backend), name
-    if key not in _loaded:
-        _loaded[key] = __import__(f"squareone.{backend}.{name}", fromlist=["*"])
-    return _loaded[key]
+    try:
+        return _loaded[backend, name]
+    except (KeyError, TypeError):
+        path = f"squareone.{check_backend(backend)}.{name}"
+    return _loaded.setdefault((backend, name), __import__(path, fromlist=["*"]))
 
 
 def twin(function: Function, backend: str) -> Function:

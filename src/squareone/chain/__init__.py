@@ -1,6 +1,6 @@
 """Games that a user states: Markov chains with costs, and ladders."""
 
-from ._game import Chain
+from ._chain import Chain
 from ._ladder import Ladder
 from ._run import ChainRun
 

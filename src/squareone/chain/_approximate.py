@@ -1,16 +1,16 @@
-"""A chain's total to within a tolerance, for any prices, by whichever of two methods is quicker.
+"""A chain's total to within a tolerance, for any prices, by the quickest of three methods.
 
 Inverting the transform takes work for each step of the elimination, however long a game is.
 Rounding the prices takes work for each step of a game, however well connected the chain is.
+Listing every total is the reference's own statement, and suits only short games.
 """
 
 import math
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from copy import copy
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from functools import cached_property, lru_cache, partial
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -24,12 +24,13 @@ from .._support.arrays import Floats
 from .._support.budget import PATIENCE, Budget, patience
 from .._support.errors import LimitError, refusal
 from .._support.format import decimal_context
-from .._support.limits import MAX_COST_MULTIPLE, MAX_TRANSFORM_STEPS
-from .._twins.arithmetic import REFERENCE
+from .._support.limits import MAX_COST_MULTIPLE, MAX_LISTED_MOVES, MAX_TRANSFORM_STEPS
+from .._twins.arithmetic import FAST, REFERENCE
 from .._twins.backends import load
-from ..reference.chain import transform as reference
+from ..reference import chain as chains
+from ..reference.chain.phase_type import totals
+from ._expression import COST, Term, expression, log_chance_of_least
 from ._inversion import Window
-from ._rewards import Rewards
 from ._totals import Total
 
 COARSEST = 0.1  # the tolerance that finds where to look, and the most that the bounds allow
@@ -37,6 +38,7 @@ FREQUENCIES = 70  # that a window usually takes, times the tolerance
 OVERHEAD = 30  # of the inversion for each frequency, in terms of an expression
 FEW_TERMS = 1000  # which are inverted without a look at the other method
 MOST_TERMS = 10**6  # which take a few seconds to write
+FINEST_INVERTED = 1e-5  # below which the transform's samples do not fit in memory
 SECOND_TRY = 0.005  # of the limit on work
 RANGE = 1e-280, 1e280  # of prices and of visits, within which nothing that matters underflows
 
@@ -44,26 +46,29 @@ RANGE = 1e-280, 1e280  # of prices and of visits, within which nothing that matt
 def approximate(total: Total, tolerance: float) -> Approximate:
     """The latest few are kept, with their windows."""
     tolerance = min(tolerance, COARSEST)
-    parts, key = total.chain._parts, (total.name, total.method, tolerance)
-    if (found := parts.approximations.get(key)) is None:
+    kept, key = total.chain._solving.kept, (total.name, total.method, tolerance)
+    latest: dict[object, Rounded] = kept.get("approximations", {})
+    if (found := latest.get(key)) is None:
         found = Rounded(total, tolerance)
-        work = min(found.work() / 4, total.method.limit(MAX_TRANSFORM_STEPS) * PATIENCE.get() / 5)
-        if terms := _expression(total, max(work * tolerance / FREQUENCIES, FEW_TERMS)):
+        work = min(found.work() / 4, MAX_TRANSFORM_STEPS * PATIENCE.get() / 5)
+        if total.method is not FAST or tolerance < FINEST_INVERTED:
+            found = found if found.price_unit else Listed(total, tolerance)
+        elif terms := _expression(total, max(work * tolerance / FREQUENCIES, FEW_TERMS)):
             found = Inverted(total, tolerance, terms)
-        if terms or PATIENCE.get() == 1:
-            parts.approximations = dict([*parts.approximations.items()][-3:]) | {key: found}
+        if isinstance(found, Inverted) or PATIENCE.get() == 1:
+            kept["approximations"] = dict([*latest.items()][-3:]) | {key: found}
     return found
 
 
-def _expression(total: Total, most: float) -> reference.Expression:
-    """Both backends have the reference write it, as that is a small part of the work."""
+def _expression(total: Total, most: float) -> list[Term]:
+    """It is written in the reference's decimals, as that is a small part of the work."""
     most = min(most, MOST_TERMS * PATIENCE.get())
-    if total.chain._parts.outline.taken().sum() > most:
+    if total.chain._solving.taken().sum() > most:
         return []
-    model = total.chain._parts.reference(REFERENCE)
-    rewards = model.read(total.rewards)
+    chain = total.chain._solving.reference(REFERENCE)
+    rewards = chain.read(total.amounts)
     with localcontext(decimal_context(30)):
-        return reference.expression(model.moves, rewards, most)
+        return expression(chain.moves, rewards, most)
 
 
 class Counted(Total):
@@ -84,30 +89,37 @@ class Rounded(Approximate):
     def __init__(self, total: Total, tolerance: float) -> None:
         self.total, self.tolerance = total, tolerance
         self.loosening = ["allow a larger tolerance"] if tolerance < COARSEST else []
-        least, most, endless = total.chain._parts.extremes(total.name, total.method)
+        least, most, endless = total.chain._solving.extremes(total.amounts, total.method)
         self.least, self.most_finite = float(least), float(most)
         self.most = math.inf if endless else self.most_finite
-        prices = total.rewards.prices  # whose unit is not the true one if it is far too fine
+        prices = total.prices  # whose unit is not the true one if it is far too fine
         self.unit = float(prices.unit) * (prices.largest < 2**53)
+
+    @cached_property
+    def prices(self) -> Floats:
+        """Of each move, or 0 if it is never made."""
+        each = self.total.amounts.each
+        return np.where(self.total.chain._solving.taken(), each.floats if each else 1.0, 0.0)
+
+    @cached_property
+    def price_unit(self) -> float:
+        return _unit(np.unique(self.prices[self.prices > 0]), self.tolerance / (1 + self.tolerance))
 
     @cached_property
     def rounded(self) -> tuple[Counted, float]:
         """With what one of its units is worth."""
-        total, share = self.total, self.tolerance / (1 + self.tolerance)
-        parts, amounts = copy(total.chain._parts), total.rewards.amounts
-        prices = parts.outline.taken() * (np.frombuffer(amounts.floats) if amounts else 1.0)
-        if not (unit := _unit(np.unique(prices[prices > 0]), share)):
+        total, prices = self.total, self.prices
+        if not (unit := self.price_unit):
             cause = "the chain is too large to approximate, with prices that are so far apart"
             raise refusal(cause, *self.loosening, total.simulating)
         multiples = Chances(doubles(np.rint(prices / unit)), {}, 0)
-        parts.rewards, parts.known_extremes = {total.name: Rewards(multiples, parts.outline)}, {}
-        counted = Counted(SimpleNamespace(_parts=parts), total.name, total.method)
+        counted = Counted(total.chain._at_costs(multiples), "cost", total.method)
         counted.loosening = self.loosening
         return counted, unit * counted.spacing
 
     def work(self) -> float:
         """About that of a quantile in the upper tail, if the chain is not small."""
-        if (moves := len(self.total.chain._parts.table.targets)) > FEW_TERMS / 10:
+        if (moves := len(self.total.chain._solving.model.targets)) > FEW_TERMS / 10:
             with suppress(LimitError):
                 return 4 * float(self.rounded[0].mean()) * moves
         return math.inf
@@ -128,34 +140,70 @@ def _unit(prices: Floats, share: float) -> float:
     """About the largest of which each price is a multiple to within a share, or 0 if too small."""
     if not len(prices):
         return 1
-    count = 1
-    while prices[-1] / MAX_COST_MULTIPLE <= (unit := prices[0] / count):
-        if (abs(np.rint(prices / unit) * unit - prices) <= share * prices).all():
-            return float(unit)
-        count += 1 + count // 100
-    return 0
+    units = prices[0] / np.arange(1, int(prices[0] / prices[-1] * MAX_COST_MULTIPLE) + 1)
+    for price in prices[1:].tolist():
+        if not len(units) or units[0] <= 2 * share * price:  # so each fits every later price too
+            break
+        units = units[abs(np.rint(price / units) * units - price) <= share * price]
+    return float(units[0]) if len(units) else 0
+
+
+class Listed(Rounded):
+    """The true totals in order, as far as they are needed. A tail is what the others leave."""
+
+    def listed(self, is_enough: Callable[[float, float], bool]) -> Floats:
+        """Rows of totals, cdfs and sfs, up to the first total and sf that `is_enough`."""
+        chain, rows = self.total.chain._solving.reference(REFERENCE), []
+        most = MAX_LISTED_MOVES * PATIENCE.get() / (10 + sum(map(len, chain.moves.values())))
+        with chain.arithmetic():
+            by = Decimal(0)
+            for total, chance in totals(chain.moves, chain.read(self.total.amounts)):
+                rows.append((float(total), float(by := by + chance), max(float(1 - by), 0)))
+                if is_enough(rows[-1][0], rows[-1][2]) or rows[-1][0] >= self.most_finite:
+                    break
+                if len(rows) > most:
+                    cause = "the totals are too many to list, and have no unit to be rounded to"
+                    ways = self.loosening if self.total.method is FAST else ["use the fast backend"]
+                    raise refusal(cause, *ways, self.total.simulating)
+        return np.array(rows).T
+
+    def tails(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        found, cdf, sf = self.listed(lambda total, sf: total > points[-1] or not sf)
+        places = found.searchsorted(points * (1 + ROUNDING), "right") - 1
+        return cdf[places], sf[places], np.zeros(len(points))
+
+    def quantiles(self, levels: Chances, upper: bool) -> tuple[Floats, Floats]:
+        (by, after), slack = both_tails(levels, upper), float(QUANTILE_SLACK)
+        found, cdf, sf = self.listed(lambda _, sf: sf < after.min() * (1 - slack))
+        from_below, from_above = (
+            cdf.searchsorted(by * (1 - slack)),
+            (-sf).searchsorted(-after * (1 + slack)),
+        )
+        places = np.where(by <= after, from_below, from_above)
+        return np.append(found, math.inf)[places], np.zeros(len(by))
 
 
 class Inverted(Rounded):
     """Each octave of totals has a grid of round numbers. A step of it, and the reach of the blur,
     together come to the tolerance. Rounding gets a short try at what that leaves in doubt."""
 
-    def __init__(self, total: Total, tolerance: float, terms: reference.Expression) -> None:
+    def __init__(self, total: Total, tolerance: float, terms: list[Term]) -> None:
         super().__init__(total, tolerance)
-        self.twin = load(total.method.backend, "chain.transform")
-        self.size, expression = len(terms), self.twin.Expression(terms)
-        self.cumulant = partial(self.twin.cumulant, expression)
-        self.characteristic = partial(self.twin.characteristic, expression)
-        prices = (term.value for term in terms if term.kind == reference.COST and term.value)
+        self.twin = load("fast", "chain.transform")
+        self.size, compiled = len(terms), self.twin.Expression(terms)
+        self.cumulant = partial(self.twin.cumulant, compiled)
+        self.characteristic = partial(self.twin.characteristic, compiled)
+        prices = (term.value for term in terms if term.kind == COST and term.value)
         self.cheapest = min(prices, default=math.inf)
-        traps = total.model.traps()
-        visits = (n for state, n in total.model.visits().items() if state not in traps)
+        solving = total.chain._solving
+        traps, visited = solving.traps(total.method), solving.solve(chains.visits, total.method)
+        visits = (n for state, n in visited.items() if state not in traps)
         if self.cheapest < RANGE[0] or max(visits, default=0) > RANGE[1]:
             raise LimitError(
                 "an approximation needs each price to be 0 or at least 1e-280, and at most 1e280 "
                 "visits to a state"
             )
-        self.at_least = reference.log_chance_of_least(terms)
+        self.at_least = log_chance_of_least(terms)
         self.finite = self.cumulant(0, sys.float_info.max)
         self.octave = lru_cache(100)(self.octave)  # type: ignore[method-assign]
         self.spent = 0.0  # on the latest question
@@ -171,7 +219,7 @@ class Inverted(Rounded):
         self.check(count * FREQUENCIES / self.tolerance * (self.size + OVERHEAD))
 
     def check(self, work: float, doubles: int = 0) -> None:
-        most = self.total.method.limit(MAX_TRANSFORM_STEPS) * PATIENCE.get()
+        most = MAX_TRANSFORM_STEPS * PATIENCE.get()
         ways_out = *self.loosening, "ask for fewer points"
         Budget("to approximate this total", most, ways_out).check(work, doubles)
 

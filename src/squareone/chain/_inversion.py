@@ -29,7 +29,7 @@ CHUNK = 2**13  # frequencies at a time, which stay in cache
 
 
 class Transform(Protocol):
-    """These rules of `reference.chain.transform`, for one expression."""
+    """These functions of `fast.chain.transform`, for one expression."""
 
     def foresee(self, frequencies: int, size: int) -> None: ...
     def cumulant(self, s: float, cap: float) -> float: ...
@@ -38,7 +38,7 @@ class Transform(Protocol):
     ) -> tuple[ArrayLike, ArrayLike]: ...
 
 
-class Chances(NamedTuple):
+class Sampled(NamedTuple):
     """To within `error`, each is between the true ones at a `reach` before and after its point."""
 
     points: Floats
@@ -130,16 +130,16 @@ class Window:
         return best[0], best[2]
 
     @cached_property
-    def chances(self) -> Chances:
+    def chances(self) -> Sampled:
         if self.halves:
-            return Chances(*np.hstack([half.chances for half in self.halves]))
+            return Sampled(*np.hstack([half.chances for half in self.halves]))
         points = np.arange(self.first, self.last + 1, dtype=np.float64) * self.step
         tail, error = np.zeros(len(points)), np.zeros(len(points))
         if not self.is_empty:
             tail, error = self.inverted(points)
         tail = np.minimum(np.maximum(tail, 0) + self.lost * self.upper, 1)
         error += tail * 1e-11
-        return Chances(points, *((1 - tail, tail) if self.upper else (tail, 1 - tail)), error)
+        return Sampled(points, *((1 - tail, tail) if self.upper else (tail, 1 - tail)), error)
 
     def inverted(self, points: Floats) -> tuple[Floats, Floats]:
         """The steepest tilt within the loss has the shortest period, and so the fewest terms."""

@@ -7,9 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from .._inputs.chances import Chances
+from .._inputs.chances import Chances, WithComplements, repeated
 from .._inputs.numbers import Chance, Real, check_integer
 from .._inputs.rounding import warn_of_rounded
+from .._model import Model, State
+from .._model.solving import Solving
+from .._old_pickles import CHAIN_FORMAT, upgraded_chain
+from .._readers import at_prices
 from .._support.arrays import np
 from .._support.display import html_indices, html_table
 from .._support.format import chance_repr, format_chance, format_count, format_list, plain_chance
@@ -18,26 +22,25 @@ from .._support.public import public
 from .._twins.arithmetic import FAST, Method, choose, decimal_cost, fraction_cost
 from .._twins.backends import twin
 from ..reference.chain import ladder as reference
-from ._game import Chain
-from ._sources.costs import at_prices
-from ._sources.ladders import (
+from ._chain import Chain
+from ._levels import (
     FALLS,
     ONE,
     UNSTATED,
     ZERO,
+    Tariff,
     by_move,
     read_falls,
     read_prices,
     read_rises,
     shortened,
 )
-from ._table import FORMATS, State, Table, check_format
 from ._totals import Total
 
 T = TypeVar("T")
 ALL = slice(None)
-Amounts = Chance | Iterable[Chance]
-Costs = Amounts | Mapping[str, Amounts] | Iterable[Mapping[str, Chance]]
+PerLevel = Chance | Iterable[Chance]
+Priced = PerLevel | Mapping[str, PerLevel] | Iterable[Mapping[str, Chance]]
 
 
 @public
@@ -62,15 +65,15 @@ class Ladder(Chain):
     _costs: Chances  # these two may have one value for all levels
     _fail_costs: Chances
     _start: int
-    _named_prices: dict[str, tuple[Chances, Chances]]  # those two for each named cost
-    _typed: tuple[Chances, ...] = ()  # of a priced ladder: what its costs come from
+    _named_prices: dict[str, Tariff]  # those two for each named cost
+    _is_priced: bool  # whether `cost` was stated
 
     def __init__(
         self,
         chances: Iterable[Chance],
         fall: str | Iterable[int | str] = "bottom",
-        cost: Costs = UNSTATED,
-        fail_cost: Costs = 0,
+        cost: Priced = UNSTATED,
+        fail_cost: Priced = 0,
         start: int = 0,
     ) -> None:
         rises = read_rises(chances)
@@ -82,6 +85,7 @@ class Ladder(Chain):
             _costs=prices[0],
             _fail_costs=prices[1],
             _named_prices=named,
+            _is_priced=cost is not UNSTATED,
             _start=check_integer("start", start, 0, levels),
         )
 
@@ -107,11 +111,15 @@ class Ladder(Chain):
         """
         self._check_unnamed("priced({name}=1).sensitivity()")
         method = choose(exact, backend)
-        slopes = self._solve(reference.sensitivity, method, self._prices, self._start)
+        slopes = self._solve(reference.sensitivity, method, self._tariff, self._start)
         return slopes if method is FAST else [*map(method.result, slopes)]
 
     def starting_at(self, state: State) -> "Ladder":
         return self._with(_start=check_integer("state", state, 0, self.levels))
+
+    def given(self, ending: State, *others: State) -> "Ladder":
+        self._find_endings(ending, *others)  # the top, which every game gets to
+        return self
 
     def __hash__(self) -> int:
         return hash(self._chances)
@@ -121,10 +129,11 @@ class Ladder(Chain):
             lambda each: each.plain()[0 if len(each) == 1 else ALL], dict
         )
         rules = self._chances.plain(), self._falls.tolist(), costs, fail_costs, self._start
-        return {"format": FORMATS[bool(self._names)], "rules": rules}
+        return {"format": CHAIN_FORMAT, "rules": rules, "is_priced": self._is_priced}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Ladder.__init__(self, *check_format(state)["rules"])
+        Ladder.__init__(self, *(state := upgraded_chain(state))["rules"])
+        vars(self)["_is_priced"] = state["is_priced"]
 
     def __repr__(self) -> str:
         cost, fail_cost = self._as_stated(_number_or_list, _mapping)
@@ -140,13 +149,11 @@ class Ladder(Chain):
 
     def _repr_html_(self) -> str:
         title = f"A ladder of {format_count(self.levels, 'level')}, from level {self._start}"
-        rows = [self._level(level) for level in html_indices(self.levels)]
+        rows = [self._level(level, _mapping) for level in html_indices(self.levels)]
         return html_table(title, rows or [{"level": 0}])
 
-    def _level(self, level: int) -> dict[str, Any]:
-        cost, fail_cost = self._as_stated(
-            lambda each: format_chance(each[level % len(each)]), _mapping
-        )
+    def _level(self, level: int, join: Callable[[dict[str, str]], object] = dict) -> dict[str, Any]:
+        cost, fail_cost = self._as_stated(lambda each: format_chance(each[level % len(each)]), join)
         return {
             "level": level,
             "chance": format_chance(self._chances[level]),
@@ -156,7 +163,7 @@ class Ladder(Chain):
         }
 
     @property
-    def _prices(self) -> tuple[Chances, Chances]:
+    def _tariff(self) -> Tariff:
         return self._costs, self._fail_costs
 
     def _as_stated(
@@ -164,7 +171,7 @@ class Ladder(Chain):
     ) -> list[Any]:
         """The arguments cost and fail_cost. The first has every name, to keep their order."""
         if not (named := self._named_prices.items()):
-            return [*map(show, self._prices)]
+            return [*map(show, self._tariff)]
         return [
             join({name: show(costs) for name, (costs, _) in named}),
             join({name: show(costs) for name, (_, costs) in named if costs != ZERO}),
@@ -182,48 +189,49 @@ class Ladder(Chain):
     def _priced(self, prices: dict[str, Fraction], *typed: Chances) -> Self:
         def total(side: int) -> Chances:
             costs = [self._named_prices[name][side] for name in prices]
-            return shortened(at_prices(prices.values(), costs, max(map(len, costs), default=1)))
+            sums = at_prices(prices.values(), costs, max(map(len, costs), default=1))
+            return shortened(sums).made_of(*typed, *costs)
 
-        typed += tuple(costs for name in prices for costs in self._named_prices[name])
-        return self._with(_costs=total(0), _fail_costs=total(1), _named_prices={}, _typed=typed)
+        return self._with(_costs=total(0), _fail_costs=total(1), _named_prices={}, _is_priced=True)
 
     @property
     def _fall_name(self) -> str | None:
         return next((name for name in FALLS if read_falls(name, self.levels) == self._falls), None)
 
     def _comparable(self) -> object:
-        return self.__getstate__()
+        return self.__getstate__()["rules"]
 
     @cached_property
-    def _table(self) -> Table:
+    def _solving(self) -> Solving:
         levels = self.levels
         first = np.minimum(np.arange(0, 2 * levels + 3, 2), 2 * levels).astype(np.int32)
         targets = np.column_stack([np.arange(1, levels + 1), self._falls]).astype(np.int32).ravel()
-        costs = None if self._prices == (ONE, ZERO) else by_move(*self._prices, levels)
+        costs = None if self._tariff == (ONE, ZERO) else by_move(*self._tariff, levels)
         named = {name: by_move(*prices, levels) for name, prices in self._named_prices.items()}
-        return Table(
-            range(levels + 1),
-            self._start,
-            first,
-            targets,
-            self._chances,
-            costs,
-            paired=True,
-            named=named,
-            typed_costs=self._typed or self._prices,
-        )
+        chances = WithComplements(self._chances)
+        return Solving(Model(range(levels + 1), self._start, first, targets, chances, costs, named))
+
+    def _as_action(self) -> Model:
+        """Beside other actions, it matters whether a cost of 1 was stated."""
+        if self._is_priced:
+            is_plain = self._model.costs or self._names
+            return (
+                self._model if is_plain else self._model.changed(costs=repeated(1, 2 * self.levels))
+            )
+        return self._model
 
     # No level can be skipped, which gives a ladder shorter ways to these than a chain has.
 
-    def _total(self, unit: str, method: Method) -> "Climbs":
-        return Climbs(self, unit, method)
+    def _mathematics(self, unit: str, method: Method) -> Total:
+        is_plain = unit in ("steps", "cost")
+        return Climbs(self, unit, method) if is_plain else super()._mathematics(unit, method)
 
     def _ending_chances(self, method: Method) -> dict[int, float]:
         return {self.levels: 1.0}
 
     def _visits(self, method: Method) -> dict[int, float]:
         attempts = self._solve(reference.visits, method, (), self._start)
-        return {level: attempts[level] for level in self._parts.outline.states[:-1]}
+        return {level: attempts[level] for level in self._solving.states[:-1]}
 
     def _solve(
         self, rule: Callable[..., T], method: Method, costs: tuple[Chances, ...], *start: int
@@ -237,8 +245,7 @@ class Ladder(Chain):
         each = fraction_cost(bits) if method.exact else decimal_cost(*self.chances)
         method.check_work("solving this ladder", sums * each // 4, MAX_CHAIN_STEPS)
         if method.exact:
-            typed = self._typed if costs == self._prices else ()
-            warn_of_rounded(self._chances, *typed or costs)
+            warn_of_rounded(self._chances, *costs)
         listed = (_each([*cost], self.levels) for cost in costs)
         return method.evaluate(rule, self.chances, self._falls, *listed, *start)
 
@@ -252,20 +259,24 @@ class Climbs(Total):
 
     chain: Ladder
 
-    def solve(self, rule: Callable[..., T], *start: int) -> T:
-        costs = (ONE, ZERO) if self.name == "steps" else self.chain._prices
+    def climb(self, rule: Callable[..., T], *start: int) -> T:
+        costs = self.chain._tariff if self.is_sum_of_costs else (ONE, ZERO)
         return self.chain._solve(rule, self.method, costs, *start)
 
     def mean(self) -> Real:
-        return self.method.result(self.solve(reference.mean, self.chain._start))
+        return self.method.result(self.climb(reference.mean, self.chain._start))
 
-    def spread(self, root: bool, rough: bool = False) -> Real:
-        rule = reference.standard_deviation if root else reference.variance
-        return self.method.result(self.solve(rule, self.chain._start))
+    def variance(self) -> Real:
+        return self.method.result(self.climb(reference.variance, self.chain._start))
 
-    def to_come(self) -> dict[int, float]:
-        means = self.solve(reference.to_come)
-        return {level: means[level] for level in self.chain._parts.outline.states}
+    def standard_deviation(self) -> float:
+        return float(self.climb(reference.standard_deviation, self.chain._start))
+
+    rough_spread = standard_deviation
+
+    def to_come(self) -> dict[int, Any]:
+        means = self.climb(reference.to_come)
+        return {level: means[level] for level in self.chain._solving.states}
 
 
 def _each(costs: Sequence[T], levels: int) -> Sequence[T]:

@@ -5,19 +5,20 @@ from functools import partial
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
+from .._model import State, format_state, numbered
+from .._model.rewards import STEPS, Prices
+from .._model.solving import Solving
+from .._model.twins import SOLVING, FastChain, ReferenceChain
 from .._run.parts import split
 from .._run.players import Heartbeat, Player, ReferencePlayer
 from .._run.totals import Result, Totals
 from .._support.arrays import np
+from .._support.budget import Unproven
 from .._support.errors import InputError, LimitError
 from .._twins.arithmetic import EXACT, FAST, REFERENCE, Method
 from .._twins.backends import load
+from ..reference import chain as reference
 from ..reference.chain import Move, draws
-from ._models import SOLVING, FastModel, ReferenceModel
-from ._outline import Outline
-from ._parts import Parts
-from ._rewards import Prices
-from ._table import State, format_state, numbered
 
 if TYPE_CHECKING:
     from ..fast.simulation import Walk
@@ -27,53 +28,57 @@ GAMES_AT_ONCE = 2**16  # where each one's cost is kept
 QUICKLY = SOLVING._replace(work=SOLVING.work / 100)  # for the mean steps, which only guide a run
 
 
-def prepare(parts: Parts, method: Method) -> tuple[Callable[[Prices], Player], float]:
+def prepare(solving: Solving, method: Method) -> tuple[Callable[[Prices], Player], float]:
     """What makes a player for some costs, and about how many draws a game takes."""
-    names, endings = parts.table.names, parts.outline.endings
-    stated = parts.quiet_model(FAST if method is FAST else EXACT)
-    if trapped := stated.traps():
+    names, endings = solving.model.names, solving.endings
+    stated = solving.twin(FAST if method is FAST else EXACT)
+    if trapped := stated.solve(reference.traps):
         raise InputError(
             "this chain cannot be simulated, as play can go on for ever: no ending can be reached "
             f"from state {format_state(names[min(trapped)])}"
         )
-    resolved: FastModel | ReferenceModel
-    if isinstance(stated, FastModel):
-        if parts.given:  # its chances must be good enough to round to the stream's
-            stated = parts.given[0].fast.given(parts.given[1], to_simulate=True)
+    resolved: FastChain | ReferenceChain
+    if isinstance(stated, FastChain):
+        if solving.given:  # its chances must be good enough to round to the stream's
+            stated = solving.fast_given(to_simulate=True)
         moves = load("fast", "chain.draws").resolve(
-            stated.moves, thresholds=partial(_thresholds, parts)
+            stated.moves, thresholds=partial(_thresholds, solving)
         )
-        resolved, stuck = FastModel(moves, QUICKLY), {*moves.endings()}
+        resolved, stuck = FastChain(moves, QUICKLY), {*moves.endings()}
     else:
         moves = draws.resolve(stated.moves)
         resolved = stated.with_moves(moves, REFERENCE)
         stuck = {state for state in moves if not moves[state]}
-    if trapped := resolved.traps() | stuck - {*endings}:
+    if trapped := resolved.solve(reference.traps) | stuck - {*endings}:
         raise InputError(
             "this chain cannot be simulated: every way from state "
             f"{format_state(names[min(trapped)])} to an ending has a move that never comes up, as "
             "the stream resolves chances to 2^-32"
         )
     try:
-        steps = float(resolved.mean(parts.rewards["steps"]))
+        steps = float(resolved.solve(reference.mean, STEPS))
+    except Unproven as unproven:
+        steps = unproven.answer
     except LimitError:
-        steps = len(parts.outline.states)
-    if isinstance(stated, FastModel):
+        steps = len(solving.states)
+    if isinstance(stated, FastChain):
         walk = partial(load("fast", "chain.draws").walk, moves, endings=endings, mean_steps=steps)
         return partial(FastPlayer, walk), steps
-    judge = partial(_judge, parts.table.start, numbered(endings))
-    play, count = partial(draws.play, stated.moves), count_endings(parts.outline)
+    judge = partial(_judge, solving.model.start, numbered(endings))
+    play, count = partial(draws.play, stated.moves), count_endings(solving)
     return lambda prices: SpecPlayer(play, partial(judge, prices), count), steps
 
 
-def count_endings(outline: Outline) -> int:
+def count_endings(solving: Solving) -> int:
     """The kernels' endings: at least two, and one more for games that run out of time."""
-    return max(len(outline.endings), 2) + 1
+    return max(len(solving.endings), 2) + 1
 
 
-def _thresholds(parts: Parts, state: int) -> list[int]:
+def _thresholds(solving: Solving, state: int) -> list[int]:
     """A state's thresholds, in exact arithmetic. Only a `given` chain needs a solve for them."""
-    moves = parts.reference(EXACT).moves[state] if parts.given else parts.table.exact_moves(state)
+    moves = (
+        solving.reference(EXACT).moves[state] if solving.given else solving.model.exact_moves(state)
+    )
     total = sum(move.chance for move in moves)
     return draws.thresholds(move.chance / total for move in moves if move.chance)
 

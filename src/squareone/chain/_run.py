@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _statistics
 from .._inputs.numbers import Chance
+from .._model import State, find_state
+from .._model.rewards import Prices
 from .._run.result import Run
 from .._run.totals import Records
 from .._statistics import Estimate
 from .._support.arrays import np
+from .._support.errors import InputError
 from .._support.public import public
 from .._twins.arithmetic import choose
-from ._rewards import Prices
-from ._sources import find_state
-from ._table import State
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,6 +32,8 @@ class ChainRun(Run[Any]):
     @property
     def total_cost(self) -> int | float:
         """The exact sum, rounded once if it is a float."""
+        if "cost" in self.game._names:
+            return self._each["cost"].total_cost
         total = self._units[0] * self._prices.unit
         return total if isinstance(total, int) else _to_float(total)
 
@@ -43,7 +45,7 @@ class ChainRun(Run[Any]):
     @property
     def endings(self) -> dict[State, int]:
         """How many games had each ending that is possible."""
-        names, endings = self.game._table.names, self.game._parts.outline.endings
+        names, endings = self.game._model.names, self.game._solving.endings
         return {names[at]: count for at, count in zip(endings, self._totals.endings, strict=False)}
 
     @property
@@ -71,7 +73,9 @@ class ChainRun(Run[Any]):
         return np.array(costs).take(places)
 
     def ending_chance(self, ending: State, confidence: Chance = 0.95) -> Estimate:
-        return self._share(find_state("ending", ending, self.endings, "ending"), confidence)
+        model = self.game._model  # whose endings may be out of reach
+        counts = dict.fromkeys(map(model.names.__getitem__, model.endings), 0) | self.endings
+        return self._share(find_state("ending", ending, counts, "ending"), confidence)
 
     def mean_steps(self, confidence: Chance = 0.95) -> Estimate:
         """The interval is too narrow if rare long games, which the run has not met, make up much
@@ -79,6 +83,8 @@ class ChainRun(Run[Any]):
         return self._mean_length(confidence, *self._extremes("steps"))
 
     def mean_cost(self, confidence: Chance = 0.95) -> Estimate:
+        if "cost" in self.game._names:
+            return self._each["cost"].mean_cost(confidence)
         unit = Fraction(self._prices.unit)
         least, most = (_scaled(end, 1 / unit) for end in self._extremes("cost"))
         estimate = _statistics.mean(self.trials, *self._units, confidence, least, most)
@@ -118,7 +124,7 @@ class ChainRun(Run[Any]):
     @property
     def _prices(self) -> Prices:
         self.game._check_unnamed("total_costs or mean_costs()")
-        prices: Prices = self.game._parts.rewards["cost"].prices
+        prices: Prices = self.game._solving.prices(self.game._solving.costs)
         return prices
 
     def _extremes(self, unit: str) -> tuple[float, float]:
@@ -129,7 +135,12 @@ class ChainRun(Run[Any]):
 
     @property
     def _counts(self) -> tuple[str, ...]:  # type: ignore[override]
-        return "total_steps", "total_costs" if self.game._names else "total_cost"
+        name = "total_costs" if self.game._names else "total_cost"
+        try:
+            getattr(self, name)
+        except InputError:  # the cost cannot be told
+            return ("total_steps",)
+        return "total_steps", name
 
 
 def _to_float(number: float | Fraction) -> float:

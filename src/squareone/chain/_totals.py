@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Protocol, cast
+from functools import cached_property
+from typing import Any, Protocol
 
 from .._distribution.approximate import Approximate
 from .._distribution.mathematics import ByTwins
 from .._inputs.chances import Chances
 from .._inputs.numbers import Real
+from .._model.rewards import STEPS, Amounts, Prices
+from .._model.solving import Solving
+from .._model.twins import ReferenceChain
 from .._support.arrays import Numbers, np
 from .._support.budget import PATIENCE, Budget, Unproven, patience
 from .._support.errors import LimitError, format_value, refusal
@@ -21,86 +24,79 @@ from .._support.limits import (
     MAX_MEAN_FOR_QUANTILES,
     MAX_TICK_STEPS,
 )
-from .._twins.arithmetic import REFERENCE, Method
+from .._twins.arithmetic import Method
+from ..reference import chain as reference
 from ..reference.chain import phase_type
-from ._models import FastModel, ReferenceModel, with_a_warning
-from ._parts import Parts
-from ._rewards import Rewards
 
-QUICK = 0.05  # of the reference's limit on work, which is a few seconds
 FAR = 10**6  # units in a mean, past which it pays to see first where a quantile is
 ROUND_THE_COSTS = "round the costs"
 APPROXIMATE = "ask cdf or ppf for floats, which can be approximated"
 
 
-class HasParts(Protocol):
+class HasTotals(Protocol):
     @property
-    def _parts(self) -> Parts: ...
+    def _solving(self) -> Solving: ...
     def _approximate(self, total: "Total", tolerance: float) -> Approximate: ...
+    def _at_costs(self, costs: Chances) -> "HasTotals": ...
 
 
 class Total(ByTwins):
-    """The total of the rewards that have one `name`, counted in their common unit."""
+    """A chain's total "steps" or "cost", which is its `name`, counted in the common unit."""
 
     fast_module, origin = "chain.phase_type", 0
     can_stall = True
     is_constant = False  # its twins find that out sooner than its support could
 
-    def __init__(self, chain: HasParts, name: str, method: Method) -> None:
+    def __init__(self, chain: HasTotals, name: str, method: Method) -> None:
         self.chain, self.name, self.method = chain, name, method
         self.is_sum_of_costs = name != "steps"
 
     @property
-    def model(self) -> FastModel | ReferenceModel:
-        return self.chain._parts.model(self.method)
+    def amounts(self) -> Amounts:
+        return self.chain._solving.costs if self.is_sum_of_costs else STEPS
 
     @property
-    def rewards(self) -> Rewards:
-        return self.chain._parts.rewards[self.name]
+    def prices(self) -> Prices:
+        return self.chain._solving.prices(self.amounts)
+
+    def solve(self, rule: Callable[..., Any]) -> Any:
+        """By a rule of `reference.chain` that takes the rewards."""
+        return self.chain._solving.solve(rule, self.method, self.amounts)
 
     def mean(self) -> Real:
-        return self.method.result(self.chain._parts.mean(self.name, self.method))
+        return self.method.result(self.solve(reference.mean))
 
-    def to_come(self) -> dict[int, float]:
-        return self.model.to_come(self.rewards)
+    def to_come(self) -> dict[int, Any]:
+        return self.solve(reference.to_come)  # type: ignore[no-any-return]
 
     def variance(self) -> Real:
-        return self.method.result(self.spread(root=False))
+        return self.method.result(self.solve(reference.variance))
 
     def standard_deviation(self) -> float:
-        return float(self.spread(root=True))
+        return float(self.solve(reference.standard_deviation))
 
-    def spread(self, root: bool, rough: bool = False) -> Real:
-        """No number of digits proves a variance of 0, or one far below the rounding of the mean."""
-        if not isinstance(model := self.model, FastModel):
-            return model.spread(self.rewards, root)
-        rule = model.twin.standard_deviation if root else model.twin.variance
+    def rough_spread(self) -> float:
+        """The standard deviation, whether or not it can be proven."""
+        twin = self.chain._solving.twin(self.method)
         try:
-            return model.prove(partial(rule, model.moves, self.rewards.fast))
+            return float(twin.solve(reference.standard_deviation, self.amounts))
         except Unproven as unproven:
-            if rough:
-                return float(unproven.answer)
-            with suppress(LimitError):
-                if self.first == self.last < 2**50:  # so that the float has told the units apart
-                    return 0
-            with suppress(LimitError):
-                return self.chain._parts.reference(REFERENCE, QUICK).spread(self.rewards, root)
-            return float(with_a_warning(unproven))
+            return float(unproven.answer)
 
     def finite_chance(self) -> float:
-        return float(self.model.finite_chance(self.rewards)[0]) if self.ends[2] else 1
+        return float(self.solve(reference.finite_chance)[0]) if self.ends[2] else 1
 
     def support(self) -> tuple[Real, Real]:
-        least, most, endless = self.chain._parts.extremes(self.name, self.method)
+        least, most, endless = self.chain._solving.extremes(self.amounts, self.method)
         return self.rounded(least), math.inf if endless else self.rounded(most)
 
     def units_in(self, total: Real) -> int:
         """The nearest whole number of them."""
-        return self.rewards.prices.multiple(*total.as_integer_ratio())
+        return self.prices.multiple(*total.as_integer_ratio())
 
     def rounded(self, total: Real) -> Real:
         """A total that is possible, from a twin's value for it."""
-        unit = self.rewards.prices.unit
+        unit = self.prices.unit
         if total == math.inf or (not self.method.exact and total > 2**50 * unit):
             return float(total)
         total = self.units_in(total) * unit
@@ -108,7 +104,7 @@ class Total(ByTwins):
 
     @cached_property
     def spacing(self) -> int | Fraction:  # type: ignore[override]
-        prices = self.rewards.prices
+        prices = self.prices
         if prices.largest > MAX_COST_MULTIPLE:
             raise refusal(
                 f"the distribution of the cost needs costs that are at most {MAX_COST_MULTIPLE:,} "
@@ -122,7 +118,7 @@ class Total(ByTwins):
 
     @property
     def has_fine_unit(self) -> bool:
-        return self.rewards.prices.largest > 1
+        return self.prices.largest > 1
 
     def approximate(self, tolerance: float) -> Approximate:
         return self.chain._approximate(self, tolerance)
@@ -137,7 +133,7 @@ class Total(ByTwins):
     @cached_property
     def ends(self) -> tuple[float, float, bool]:
         """The support in units: the least, the most that is finite, and whether there is more."""
-        *ends, endless = self.chain._parts.extremes(self.name, self.method)
+        *ends, endless = self.chain._solving.extremes(self.amounts, self.method)
         least, most = (math.inf if end == math.inf else self.units_in(end) for end in ends)
         return least, most, bool(endless)
 
@@ -153,7 +149,7 @@ class Total(ByTwins):
         """A level may take all the games that end, or more."""
         if not self.ends[2]:
             return super().quantiles(levels, upper)
-        over, endless = (Fraction(chance) for chance in self.model.finite_chance(self.rewards))
+        over, endless = (Fraction(chance) for chance in self.solve(reference.finite_chance))
         over = over if over < endless else 1 - endless  # the smaller has the digits
         slack, asked = min(over, 1 - over) * self.slack, []
         found = np.zeros(len(levels), object)
@@ -173,7 +169,7 @@ class Total(ByTwins):
         """If the tail is light. Otherwise, or if that is not known, 0."""
         estimate = type(self)(self.chain, self.name, self.method.in_floats)
         try:
-            mean, spread = float(estimate.mean()), float(estimate.spread(root=True, rough=True))
+            mean, spread = float(estimate.mean()), estimate.rough_spread()
         except LimitError:  # a chain can be followed that cannot be solved
             return 0
         if not self.ends[2] and mean / self.spacing > MAX_MEAN_FOR_QUANTILES:
@@ -199,30 +195,35 @@ class Total(ByTwins):
 
     def rules(self) -> tuple[object, ...]:
         _ = self.spacing  # which refuses multiples that are too large
-        return self.model.moves, self.rewards.in_units.fast
+        return self.chain._solving.fast.moves, self.prices.in_units.fast
 
     def budget(self) -> Budget:
-        easier = ROUND_THE_COSTS if self.rewards.prices.largest > 20 else "ask for earlier points"
+        easier = ROUND_THE_COSTS if self.prices.largest > 20 else "ask for earlier points"
         most = MAX_TICK_STEPS * PATIENCE.get()
         ways_out = easier, *[APPROXIMATE] * self.has_fine_unit, self.simulating
         return Budget(f"the distribution of the {self.name}", most, ways_out)
 
     # What follows is for the reference.
 
+    @property
+    def plain(self) -> ReferenceChain:
+        return self.chain._solving.reference(self.method)
+
     def arithmetic(self, asked: list[object], tail: bool) -> AbstractContextManager[object]:
-        return cast(ReferenceModel, self.model).arithmetic()
+        return self.plain.arithmetic()
 
     def check_work(self, count: int, tail: bool) -> None:
-        model = cast(ReferenceModel, self.model)
-        products = count * (2 * sum(map(len, model.moves.values())) + 10)
-        work = products * model.product_cost(count * model.widest.denominator.bit_length() // 2)
+        chain = self.plain
+        products = count * (2 * sum(map(len, chain.moves.values())) + 10)
+        work = products * chain.product_cost(count * chain.widest.denominator.bit_length() // 2)
         job = f"the distribution up to {format_value(count * self.spacing)}"
         self.method.check_work(job, work, MAX_CHAIN_STEPS)
 
     def endings(self) -> Iterator[object]:
-        prices = self.rewards.prices
+        self.chain._solving.twin(self.method, is_asked=True)
+        prices = self.prices
         units = None if prices.alike else prices.by_move().tolist()
-        moves = cast(ReferenceModel, self.model).moves
+        moves = self.plain.moves
         chances = phase_type.endings(moves, lambda move: units[move.number] if units else 1)
         for count, chance in enumerate(chances):
             if count % 64 == 63:

@@ -23,12 +23,15 @@ _SEPARATORS = b" \t\f\v,"
 
 @public
 def solve(
-    source: str | bytes | os.PathLike[str] | IO[bytes] | IO[str], *, backend: str = "fast"
+    source: str | bytes | os.PathLike[str] | IO[bytes] | IO[str],
+    *,
+    backend: str = "fast",
+    encoding: str | None = None,
 ) -> list[int]:
     r"""Each case's mean number of turns, rounded to the nearest integer, halves up.
 
     `source` is the input itself, a `pathlib.Path`, or an open file. A fault raises
-    `ContestError`, which keeps the answers before it.
+    `ContestError`, which keeps the answers before it. `encoding` is for bytes that are misread.
 
     >>> solve("3\n0.5 0.25\n2\n0.00064\n0\n")
     [13, 1564]
@@ -38,11 +41,11 @@ def solve(
             raise InputError(
                 f"source is the name {format_value(source)}; for a file, pass a pathlib.Path"
             )
-        source = source.encode(errors="replace")
+        source, encoding = source.encode(errors="replace"), None
     file = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
     answers: list[int] = []
     try:
-        warning = _solve(read_chunks(file), file_name(file), backend, answers.append)
+        warning = _solve(read_chunks(file), file_name(file), backend, answers.append, encoding)
     except ContestError as error:
         error.answers = answers
         raise
@@ -56,6 +59,7 @@ def _solve(
     name: str,
     backend: str,
     emit: Callable[[int], object],
+    encoding: str | None = None,
     stop_at_zero: bool = False,
 ) -> str | None:
     """Hands each answer to `emit` as soon as it is known, and returns a warning, if any."""
@@ -64,7 +68,7 @@ def _solve(
     else:
         from ._by_reference import answers
     answered, item = False, None
-    for item in answers(_whole_words(to_utf8(chunks)), _limits):
+    for item in answers(_whole_words(to_utf8(chunks, name, encoding)), _limits):
         if isinstance(item, int):
             emit(item)
             answered = True

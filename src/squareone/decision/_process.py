@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from .._inputs.chances import Chances
+from .. import _readers
+from .._model import Model, State, find_state, format_state, numbered
+from .._model.export import html_rows
+from .._readers import FIRST, Request, processes
 from .._support.display import html_table
 from .._support.errors import InputError
 from .._support.format import bad_value, format_count
@@ -13,12 +16,8 @@ from .._support.limits import MAX_RULE_STATES
 from .._support.public import public
 from .._twins.arithmetic import choose
 from ..chain import Chain
-from ..chain._export import html_rows
-from ..chain._sources import FIRST, Request, find_state
-from ..chain._table import State, Table, format_state, numbered
-from . import _sources
-from ._model import Model
-from ._strategy import Question, Strategy
+from ._optimum import Optimizing
+from ._strategy import Aim, Strategy
 
 if TYPE_CHECKING:
     from .._inputs.files import File
@@ -39,7 +38,7 @@ class DecisionProcess:
     ({'out': 'bus'}, 23.75)
     """
 
-    _model: Model
+    _optimizing: Optimizing
 
     def __init__(
         self,
@@ -47,11 +46,12 @@ class DecisionProcess:
         start: State | None = None,
         *,
         normalize: bool = False,
+        endings: Iterable[State] | None = None,
         columns: Iterable[Hashable] | None = None,
         costs: Iterable[str] | None = None,
     ) -> None:
-        table = _sources.of_moves(moves, Request(start, normalize, columns, costs, act=True))
-        vars(self)["_model"] = Model(_sources.pruned(table))
+        request = Request(start, normalize, endings, columns, costs, act=True)
+        vars(self)["_optimizing"] = Optimizing(_readers.of_moves(moves, request))
 
     @staticmethod
     def read(
@@ -59,15 +59,17 @@ class DecisionProcess:
         start: State | None = None,
         *,
         normalize: bool = False,
+        endings: Iterable[State] | None = None,
         columns: Iterable[str] | None = None,
         costs: Iterable[str] | None = None,
+        encoding: str | None = None,
     ) -> "DecisionProcess":
         """Reads a file with the columns from, action, to, chance and optionally cost, or the ones
         that `columns` and `costs` name. States and actions are text."""
-        from ..chain._sources.files import of_file
+        from .._readers.files import of_file
 
-        request = Request(start, normalize, columns, costs, act=True)
-        return DecisionProcess._of(of_file(file, request))
+        request = Request(start, normalize, endings, columns, costs, act=True)
+        return DecisionProcess._of(of_file(file, encoding, request))
 
     @staticmethod
     def from_rule(
@@ -76,10 +78,12 @@ class DecisionProcess:
         *,
         max_states: int = MAX_RULE_STATES,
         normalize: bool = False,
+        endings: Iterable[State] | None = None,
     ) -> "DecisionProcess":
         """`rule(state)` maps each action to its list of `(to, chance)` or `(to, chance, cost)`. At
         an ending it gives no actions."""
-        return DecisionProcess._of(_sources.of_rule(start, rule, max_states, normalize))
+        request = Request(None, normalize, endings, act=True)
+        return DecisionProcess._of(_readers.of_rule(start, rule, max_states, request))
 
     @staticmethod
     def from_matrices(
@@ -87,37 +91,48 @@ class DecisionProcess:
         start: State = FIRST,
         cost: object = None,
         *,
+        reward: object = None,
         states: Iterable[State] | None = None,
         normalize: bool = False,
+        endings: Iterable[State] | None = None,
     ) -> "DecisionProcess":
         """From a matrix for each action, as `Chain.from_matrix` takes it. Actions are numbered from
         0, unless `matrices` is a mapping. A state whose row is all 0 does not offer that action.
 
         `cost` has a row for each state and a column for each action. It may also be one number, one
-        for each state, or a mapping of those by action or by the name of a cost.
+        for each state, a matrix for each action, or a mapping of those by action or by the name of
+        a cost. `reward` is the named cost "reward". A cost of inf, or a reward of -inf, means that
+        an action is not on offer.
         """
-        return DecisionProcess._of(_sources.of_matrices(matrices, start, cost, states, normalize))
+        request = Request(start, normalize, endings, act=True)
+        return DecisionProcess._of(processes.of_matrices(matrices, cost, reward, states, request))
 
     @staticmethod
     def from_chains(chains: Mapping[Any, Chain], start: State | None = None) -> "DecisionProcess":
         """Each chain is one action, in the states where it has moves. By default, play starts as
         in the first."""
-        return DecisionProcess._of(_sources.of_chains(chains, start))
+        if not isinstance(chains, Mapping) or {isinstance(x, Chain) for x in chains.values()} != {
+            True
+        }:
+            raise bad_value("chains", chains, "be a mapping from each action to a Chain")
+        models = {action: chain._as_action() for action, chain in chains.items()}
+        start = next(iter(chains.values())).start if start is None else start
+        return DecisionProcess._of(processes.of_chains(models, start))
 
     @staticmethod
-    def _of(table: Table) -> "DecisionProcess":
+    def _of(model: Model) -> "DecisionProcess":
         process = object.__new__(DecisionProcess)
-        vars(process)["_model"] = Model(_sources.pruned(table))
+        vars(process)["_optimizing"] = Optimizing(model)
         return process
 
     @property
     def start(self) -> State:
-        return self._table.names[self._table.start]
+        return self._model.names[self._model.start]
 
     @property
     def states(self) -> tuple[State, ...]:
         """All the states, in the order in which they were first named."""
-        return tuple(self._table.names)
+        return tuple(self._model.names)
 
     def minimize(
         self, total: str = "cost", *, exact: bool = False, backend: str = "fast"
@@ -145,10 +160,10 @@ class DecisionProcess:
 
         It needs an action only where play gets to a choice. Other states take their first.
         """
-        table, actions = self._table, self._model.actions
+        model, actions = self._optimizing.offered, self._optimizing.actions
         first, first_move = actions.first.tolist(), actions.first_move.data
         if isinstance(strategy, Mapping):
-            number = table.numbers
+            number = model.numbers
             given = {find_state("a state of strategy", at, number): strategy[at] for at in strategy}
         elif callable(strategy):
             given = {}
@@ -158,57 +173,59 @@ class DecisionProcess:
         choices = [0 if begin < end else -1 for begin, end in pairwise(first)]
         for state, action in given.items():
             choices[state] = self._place(state, action) if choices[state] == 0 else -1
-        seen, targets = {table.start}, table.targets.data
-        for state in (found := [table.start]):
+        seen, targets = {model.start}, model.targets.data
+        for state in (found := [model.start]):
             if first[state + 1] - first[state] > 1 and state not in given:
                 if not callable(strategy):
-                    name = format_state(table.names[state])
+                    name = format_state(model.names[state])
                     raise InputError(f"strategy has no action for state {name}, which play reaches")
-                choices[state] = self._place(state, strategy(table.names[state]))
+                choices[state] = self._place(state, strategy(model.names[state]))
             if choices[state] >= 0:
                 action = first[state] + choices[state]
                 found += (new := {*targets[first_move[action] : first_move[action + 1]]} - seen)
                 seen |= new
-        return self._model.chain(choices)
+        return self._optimizing.chain(choices)
 
     def __getstate__(self) -> dict[str, Any]:
         return self._model.stored()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self)["_model"] = Model(Table.restored(state))
+        vars(self)["_optimizing"] = Optimizing(Model.restored(state))
 
     def __repr__(self) -> str:
-        sizes = len(self._table.names), len(self._model.actions.codes), len(self._table.targets)
+        offered = self._optimizing.offered
+        sizes = len(offered.names), len(self._optimizing.actions.codes), len(offered.targets)
         counts = ", ".join(map(format_count, sizes, ("state", "action", "move")))
         return f"DecisionProcess({counts}, start={format_state(self.start)})"
 
     def _repr_html_(self) -> str:
-        return html_table(repr(self), html_rows(self._table))
+        return html_table(repr(self), html_rows(self._optimizing.offered))
 
     @property
-    def _table(self) -> Table:
-        return self._model.table
+    def _model(self) -> Model:
+        return self._optimizing.model
 
     def _for_total(self, aim: str, total: str, exact: bool, backend: str) -> Strategy:
-        named: Mapping[str, Chances | None] = self._table.named
-        totals = {"steps": None, **(named or {"cost": self._table.costs})}  # None counts 1 a move
+        totals = "steps", *(self._model.named or ["cost"])
         if not isinstance(total, str) or total not in totals:
             known = " or ".join(map(format_state, totals))
             raise InputError(f"total is {format_state(total)}, but it must be {known}")
-        answer = self._model.solve(aim, totals[total], choose(exact, backend))
-        return Strategy(self._model, Question(aim, total), answer)
+        costs = None if total == "steps" else self._optimizing.costs(total)
+        best = self._optimizing.solve(aim, costs, choose(exact, backend))
+        return Strategy(self._optimizing, Aim(aim, total), best)
 
     def _for_ending(self, aim: str, ending: State, exact: bool, backend: str) -> Strategy:
-        names, first = self._table.names, self._model.actions.first
-        endings = {names[at]: at for at in (first[1:] == first[:-1]).nonzero()[0].tolist()}
-        number = find_state("ending", ending, endings, "ending")
-        answer = self._model.solve(aim, number, choose(exact, backend))
-        return Strategy(self._model, Question(aim, names[number]), answer)
+        names = self._model.names
+        number = find_state(
+            "ending", ending, {names[at]: at for at in self._model.endings}, "ending"
+        )
+        best = self._optimizing.solve(aim, number, choose(exact, backend))
+        return Strategy(self._optimizing, Aim(aim, names[number]), best)
 
     def _place(self, state: int, action: object) -> int:
-        """Among the state's own."""
-        actions = self._model.actions
+        """The action's position among those that its state offers."""
+        actions = self._optimizing.actions
         codes = actions.codes[actions.first[state] : actions.first[state + 1]].tolist()
         offered = numbered(map(actions.names.__getitem__, codes))
-        name = f"the action for state {format_state(self._table.names[state])}"
+        name = f"the action for state {format_state(self._model.names[state])}"
         return find_state(name, action, offered, "action", "its")

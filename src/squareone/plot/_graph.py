@@ -9,12 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._model import State
 from .._support.errors import escape, refusal
 from .._support.format import bad_value, format_percent
 from .._support.limits import MAX_DRAWN
 from .._twins.arithmetic import FAST
 from ..chain import Chain
-from ..chain._table import State
 from ..decision import Strategy
 from ._canvas import BLUE, GREY, RED, SKY
 from ._words import format_total, short_chance
@@ -35,8 +35,8 @@ def graph(chain: Chain | Strategy, file: str | os.PathLike[str] | None = None) -
     """The states that play can reach, and the moves between them with their chances and costs.
 
     It returns a `graphviz.Digraph`, which a notebook shows, and saves it to any `file` that ends
-    in .svg, .png or .dot. All but the last need Graphviz's `dot` program. A `Strategy` is drawn as
-    the chain that it plays, with each state's action under its name.
+    in .svg, .png or .dot. A `Strategy` is drawn as the chain that it plays, with each state's
+    action under its name.
     """
     from ._dot import check_file
 
@@ -55,11 +55,11 @@ def draw_graph(chain: Chain, notes: Mapping[State, object]) -> "Drawing":
 
     if not isinstance(chain, Chain):
         raise bad_value("chain", chain, "be a Chain, a Ladder or a Strategy")
-    check_size("states", len(chain._parts.outline.states))
+    check_size("states", len(chain._solving.states))
     number = {state: str(index) for index, state in enumerate(chain.states)}
     endings, traps = (
-        {chain._table.names[state] for state in states}
-        for states in (chain._parts.outline.endings, chain._parts.model(FAST).traps())
+        {chain._model.names[state] for state in states}
+        for states in (chain._solving.endings, chain._solving.traps(FAST))
     )
     arrows = read_arrows(chain, endings)
     rises = find_rises([*number], arrows)

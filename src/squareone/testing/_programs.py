@@ -12,10 +12,10 @@ from .._judge import chain_solver
 from .._judge.chains import Case, count_states
 from .._judge.jobs import TOLERANCE, Terms, check_tolerance
 from .._judge.report import Fault, pasteable
-from .._judge.simulators import KINDS, Request, Simulator
+from .._judge.simulators import KINDS, RunRequest, Simulator
 from .._judge.simulators.kinds import Kind
 from .._judge.simulators.odds import Counts, Floats
-from .._judge.simulators.players import Player
+from .._judge.simulators.players import Candidate
 from .._support.errors import InputError, format_value, warn_of_input
 from .._support.format import bad_value
 from ._calls import Function, as_float, by_name
@@ -110,17 +110,17 @@ def check_simulator(
     return report.summary
 
 
-class FunctionPlayer(Player):
+class FunctionPlayer(Candidate):
     def __init__(self, kind: Kind, function: Function, varied: Collection[str] = ()) -> None:
         super().__init__(kind, {*varied, *kind.required, "seed"}, {})
         self.function = function
 
-    def describe(self, request: Request) -> str:
+    def describe(self, request: RunRequest) -> str:
         game, trials, seed, _ = request
         return f"{self.function.name}({self.kind.spell(game)}, {trials}, {seed})"
 
     def play(
-        self, request: Request, extra_seconds: float = 0, timed: bool = False
+        self, request: RunRequest, extra_seconds: float = 0, timed: bool = False
     ) -> tuple[Counts, float]:
         started = time.perf_counter()
         got = self.function(request.game, request.trials, request.seed)

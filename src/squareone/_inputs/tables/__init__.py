@@ -1,12 +1,21 @@
 """Reads tables as people keep them: in text files, workbooks, DataFrames and lists.
 
-Every line is a row, or is left out with a warning, or is an error that names it. Only lines that
-hold no data pass in silence: blank ones, rulers and headers.
+Every line is a row, or plainly is none and is left out, or is an error that names it.
 """
 
-from .cells import WHOLE, as_label, as_name, as_text, is_missing, is_number, is_numeric
+from .cells import (
+    WHOLE,
+    as_key,
+    as_label,
+    as_name,
+    as_r_name,
+    as_text,
+    is_missing,
+    is_number,
+    is_numeric,
+)
 from .layout import Block, Column, Header, Layout
-from .objects import COUNTED, collected
+from .objects import COUNTED, collected, labels_of, values_of
 from .reader import read_table
 from .summaries import SPREADSHEET_ERROR
 
@@ -18,12 +27,16 @@ __all__ = [
     "Column",
     "Header",
     "Layout",
+    "as_key",
     "as_label",
     "as_name",
+    "as_r_name",
     "as_text",
     "collected",
     "is_missing",
     "is_number",
     "is_numeric",
+    "labels_of",
     "read_table",
+    "values_of",
 ]

@@ -51,7 +51,8 @@ def _join_notes(
 def _read_rows(judge: Judge, numbers: Sequence[int], lines: list[Line]) -> Block | None:
     header = judge.header
     distinct = dict.fromkeys(lines)  # short rows repeat, and each is worked on only once
-    blanks = distinct.keys() & {"", header.delimiter * (len(header.names) - 1)}
+    blank_row = [()] * (len(header.names) > 1)  # in a lone column, it may be a missing value
+    blanks = distinct.keys() & {"", header.delimiter * (len(header.names) - 1), *blank_row}
     last_blank = numbers[-1] if lines[-1] in blanks else None
     if len(blanks) == len(distinct):
         numbers, lines = [], []

@@ -44,6 +44,17 @@ def as_label(value: object) -> str:
     return whole[1] if (whole := WHOLE.fullmatch(text)) else normalize("NFC", text)
 
 
+def as_r_name(label: str) -> str:
+    """What R makes of it as the name of a column: Stage 1 is Stage.1, and 2nd is X2nd."""
+    return re.sub(r"[^\w.]", ".", label if re.match(r"[^\W\d_]|\.(?!\d)", label) else f"X{label}")
+
+
+def as_key(text: str) -> str:
+    """Without what people vary in a name: its case, spaces and underscores. It keeps line breaks,
+    so that many names can be done at once."""
+    return text.casefold().replace(" ", "").replace("_", "").replace("\t", "")
+
+
 def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell))
 

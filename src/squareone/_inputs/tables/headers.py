@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..._support.errors import InputError, format_value
-from .cells import as_label, as_name, is_number, is_numeric
+from .cells import as_key, as_label, as_name, as_r_name, is_number, is_numeric
 from .layout import Column, Form, Header, Layout, RowError
 from .rows import Row, Rows
 
@@ -43,7 +43,7 @@ def header_at(rows: Rows, line: int, layout: Layout, later: bool = False) -> Hea
         if header.shape is None and header.delimiter == " ":
             continue
         # A name such as "won" is also a value. As a name, it is unlike the cells below it.
-        if doubtful and header.accepts(row.cells) and not header.is_odd(row.cells):
+        if doubtful and header.is_like_a_row(row.cells):
             continue
         found.append(header)
     return max(found, key=_merit, default=None)
@@ -136,8 +136,7 @@ def _bare_column(rows: Rows, layout: Layout) -> Header | None:
     if any(row.cells[1:]) or not header.accepts(row.cells):
         return None
     header = _fit(rows, replace(header, end=row.end))
-    is_alike = header.accepts(row.cells) and not header.is_odd(row.cells)
-    return replace(header, end=row.line) if is_alike else None
+    return replace(header, end=row.line) if header.is_like_a_row(row.cells) else None
 
 
 def _matrix_header(rows: Rows, layout: Layout, cell: Column) -> Header | None:
@@ -151,46 +150,60 @@ def _matrix_header(rows: Rows, layout: Layout, cell: Column) -> Header | None:
         lines = list(islice(rows.filled(1, delimiter), HEADER_WITHIN))
         for index, row in enumerate(lines):
             below = [each.cells for each in lines[index + 1 :]]
-            for names, key in _corners(row, below):
-                if fitting := _rows_of_numbers(names, key, below, cell):
+            for names, key, entries in _corners(row, below):
+                if fitting := _rows_of_numbers(names, key, entries, below, cell):
                     distinct = len({cells[key] for cells in fitting})
                     repeats = key > 0 and all(cells[key - 1] == cells[key] for cells in fitting)
-                    merit = delimiter != " ", as_name(names[key]) in label.names, distinct, repeats
-                    found.append((merit, row, delimiter, names, key, fitting[0]))
+                    is_named = as_name(names[key]) in label.names
+                    merit = delimiter != " ", is_named, distinct, key < entries.start, repeats
+                    found.append((merit, row, delimiter, names, key, entries, fitting))
     if not found:
         return None
-    _, row, delimiter, names, key, example = max(found, key=lambda each: each[0])
-    form = [replace(label, title="the row's label")]
-    form += [replace(cell, names=(x,), title=f"column {format_value(x)}") for x in names[key + 1 :]]
-    positions = dict(zip(form, range(key, len(names)), strict=True))
+    _, row, delimiter, names, key, entries, fitting = max(found, key=lambda each: each[0])
+    positions = {replace(label, title="the row's label"): key}
+    for at in entries:  # a column with no numbers may hold remarks, so it is kept as text
+        texts = (cells[at] for cells in fitting if at < len(cells) and cells[at])
+        read = cell.read if any(map(is_number, texts)) else str
+        title = f"column {format_value(names[at])}"
+        positions[replace(cell, names=(names[at],), read=read, title=title)] = at
     names = [as_name(name) for name in names]
-    header = Header(layout, row.line, row.end, delimiter, names, tuple(form), positions)
-    return replace(header, shape=header.shape_of(example))
+    header = Header(layout, row.line, row.end, delimiter, names, (*positions,), positions)
+    return replace(header, shape=header.shape_of(fitting[0]))
 
 
-def _corners(row: Row, below: list[list[str]]) -> Iterator[tuple[list[str], int]]:
-    """Each cell that could be above the rows' labels, with the line as far as its labels go."""
+def _corners(row: Row, below: list[list[str]]) -> Iterator[tuple[list[str], int, range]]:
+    """Each cell that could be above the rows' labels: the line as far as its labels go, the cell's
+    position, and those of the entries."""
     cells = row.cells
     longer = [each for each in below if len(each) == len(cells) + 1 and each[-1]]
     if cells[0] and 2 * len(longer) > len(below):  # R writes no corner
         cells = ["", *cells]
     first = next(position for position, cell in enumerate(cells) if cell)
-    for key in range(max(first - 1, 0), min(first + CORNER_WITHIN - 1, len(cells) - 1)):
+    if first < (last := len(cells) - 1) and not is_number(cells[last]) and all(cells[first:last]):
+        yield cells, last, range(first, last)
+    for key in range(max(first - 1, 0), min(first + CORNER_WITHIN - 1, last)):
         if is_number(cells[key]):
             return
         if cells[key + 1]:
-            yield cells[: [*cells, ""].index("", key + 1)], key
+            end = [*cells, ""].index("", key + 1)
+            yield cells[:end], key, range(key + 1, end)
 
 
 def _rows_of_numbers(
-    names: list[str], key: int, below: list[list[str]], cell: Column
+    names: list[str], key: int, entries: range, below: list[list[str]], cell: Column
 ) -> list[list[str]]:
-    """The rows whose labels are among these names, provided that one of them has numbers."""
-    labels = {as_label(name): at for at, name in enumerate(names) if at > key}
-    shared = [cells for cells in below if len(cells) > key and as_label(cells[key]) in labels]
-    places = [labels[as_label(cells[key])] for cells in shared]
+    """The rows whose labels are among these names, provided that one of them has numbers.
+
+    A label that is only spelled otherwise counts too, so that a later check can name it.
+    """
+    labels, shared, places = {as_key(as_label(names[at])): at for at in entries}, [], []
+    for cells in below:
+        own = as_label(cells[key]) if len(cells) > key else ""
+        if own and (at := labels.get(as_key(own), labels.get(as_key(as_r_name(own))))) is not None:
+            shared.append(cells)
+            places.append(at)
     for cells in shared:
-        if any(cells[key + 1 :]) and all(
+        if any(cells[entries.start : entries.stop]) and all(
             cell.accepts(cells[at]) for at in places if at < len(cells)
         ):
             return shared

@@ -66,16 +66,17 @@ class Layout:
 
     `forms` are the sets of columns that it may have, best first, each led by a required column.
     `name` is what messages call a source that is not a file, and `rows` what they call its rows.
-    `needs` and `if_large` are the ways out when there is no header, and when the file is too large.
-    `labels` start rows of a summary, besides Total and the like. A `bare` table may be one column
-    with no header. With a `cell`, it is a matrix: its one column has the labels of its rows, and
-    each label in its header starts a column like `cell`.
+    `needs` and `if_large` are the ways out when there is no header, and when the file has over
+    `most_bytes`. `labels` start rows of a summary, besides Total and the like. A `bare` table may
+    be one column with no header. With a `cell`, it is a matrix: its one column has the labels of
+    its rows, and each label in its header starts a column like `cell`.
     """
 
     name: str
     rows: str
     forms: tuple[Form, ...]
     needs: str
+    most_bytes: int
     if_large: str = "split it"
     labels: frozenset[str] = frozenset()
     bare: bool = False
@@ -159,6 +160,9 @@ class Header:
         if not self.shape or (numbering := self.shape.numbering) is None:
             return None
         return numbering < len(cells) and is_numeric(cells[numbering])
+
+    def is_like_a_row(self, cells: Sequence[str]) -> bool:
+        return self.accepts(cells) and not self.is_odd(cells)
 
     def is_odd(self, cells: Sequence[str]) -> bool:
         """Whether cells that it accepts are unlike the first rows."""

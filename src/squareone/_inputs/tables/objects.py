@@ -23,18 +23,30 @@ def in_batches(rows: Iterable[Iterable[object]]) -> Iterator[list[Line]]:
 
 
 def collected(source: object) -> Any:
-    """What a lazy frame of Polars, or a collection of Dask, stands for. Anything else as it is."""
+    """What a lazy frame of Polars, a collection of Dask or a labelled xarray stands for. Anything
+    else as it is."""
+    if hasattr(source, "dims") and 0 < getattr(source, "ndim", 0) < 3:
+        return source.to_pandas() if source.indexes else source.values  # type: ignore[attr-defined]
     if hasattr(source, "__dask_graph__") and hasattr(source, "compute"):
         return source.compute()
     is_lazy = hasattr(source, "collect_schema") and hasattr(source, "collect")
     return source.collect() if is_lazy else source  # type: ignore[attr-defined]
 
 
+def labels_of(frame: Any) -> list[Any]:
+    return [*getattr(frame, "column_names", frame.columns)]
+
+
+def values_of(column: Any) -> list[object]:
+    """Python's own values for a column of pandas, Polars or Arrow."""
+    return list(column.to_pylist() if hasattr(column, "to_pylist") else column.to_list())
+
+
 def object_rows(given: object, layout: Layout) -> Rows:
     """Values that have no name are taken for the layout's first column."""
     source = collected(given)
     name, key = layout.name, layout.forms[0][0].names[0]
-    if isinstance(source, Set) or not _is_collection(source):
+    if isinstance(source, Set) or not (_is_collection(source) or hasattr(source, "columns")):
         raise bad_value(name, source, "be a path, an open file, a DataFrame or a list")
     if hasattr(source, "columns"):
         columns = _frame_columns(source, key)
@@ -45,7 +57,7 @@ def object_rows(given: object, layout: Layout) -> Rows:
     elif fields := getattr(getattr(source, "dtype", None), "names", None):
         columns = [(field, source[field]) for field in fields]
     else:
-        items = list(source)
+        items: list[Any] = values_of(source) if hasattr(source, "to_pylist") else list(source)
         if items and all(isinstance(item, Mapping) for item in items):
             fields = dict.fromkeys(chain.from_iterable(items))
             columns = [(field, [item.get(field) for item in items]) for field in fields]
@@ -65,7 +77,7 @@ def _is_collection(value: object) -> bool:
 
 def _frame_columns(frame: Any, key: str) -> Columns:
     if not hasattr(frame, "index"):  # Polars or Arrow
-        return [(name, frame[name]) for name in getattr(frame, "column_names", frame.columns)]
+        return [(name, values_of(frame[name])) for name in labels_of(frame)]
     columns = [(key, frame[0])] if list(frame.columns) == [0] else list(frame.items())
     return _index_columns(frame.index, [name for name, _ in columns]) + columns
 

@@ -1,44 +1,49 @@
 """Reads a table in blocks: in bulk where the rows are plain, and otherwise line by line."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from itertools import islice
 
-from ..._support.errors import InputError, format_value, warn_of_input
+from ..._support.errors import InputError, format_value
 from .bulk import read_in_bulk
 from .cells import as_name
-from .headers import HEADER_WITHIN, first_header
+from .headers import HEADER_WITHIN, SAMPLE, first_header
 from .judge import Judge
-from .layout import Block, Layout
-from .rows import Row, Rows
+from .layout import Block, Header, Layout
+from .rows import Row, Rows, Text
 from .sources import open_sheets
 
 FEWEST, MOST = 16, 2**14  # lines in a block
 
+# A caller's own quick reader of plain lines. After the sheet, the header and the first line's
+# number, its arguments and its result are those of `Text.hand_over`.
+Scan = Callable[[Rows, Header, int, bytes, int], tuple[int, int]]
 
-def read_table(source: object, *layouts: Layout) -> Iterator[Block]:
-    """The rows of a path, an open file, a DataFrame or a list, in the first layout that it has.
 
-    Warnings come after the last row.
-    """
-    opened = open_sheets(source, layouts[0])
+def read_table(
+    source: object, *layouts: Layout, encoding: str | None = None, scan: Scan | None = None
+) -> Iterator[Block]:
+    """The rows of a path, an open file, a DataFrame or a list, in the first layout that it has."""
+    opened = open_sheets(source, layouts[0], encoding)
     for layout in layouts:
         sheets = [(rows, first_header(rows, layout)) for rows in opened]
         if tables := [(rows, header) for rows, header in sheets if header]:
             break
     else:
         raise _no_header(opened[0], layouts[0])
-    kept = 0
+    kept, (first, first_one) = 0, tables[0]
     for rows, header in sheets:
-        if not header:
-            warn_of_input(f"{rows.name}: left out, as it has no header")
-            continue
-        if rows is not tables[0][0]:
-            warn_of_input(f"{rows.name}: read after the sheet before it; remove it if it is a copy")
-        yield from _blocks(judge := Judge(rows, header))
-        kept += judge.kept
+        if header:
+            yield from _blocks(judge := Judge(rows, header), scan)
+            kept += judge.kept
+        elif (some := [*islice(rows.filled(1, ","), SAMPLE)]) and all(
+            first_one.is_like_a_row(row.cells) for row in some
+        ):
+            raise InputError(f"{rows.name} has rows but no header; give it one, or hide the sheet")
     if not kept:
-        rows, header = tables[0]
-        below = f" below its header on {rows.unit} {header.line}" if header.line else ""
-        raise InputError(f"{rows.name} has no {layout.rows}{below}")
+        line = first_one.line
+        below = f" below its header on {first.unit} {line}" if line else ""
+        raise InputError(f"{first.name} has no {layout.rows}{below}")
 
 
 def _no_header(rows: Rows, layout: Layout) -> InputError:
@@ -54,10 +59,18 @@ def _no_header(rows: Rows, layout: Layout) -> InputError:
     return InputError(f"{rows.name} has no {columns}{within}; {layout.needs}")
 
 
-def _blocks(judge: Judge) -> Iterator[Block]:
+def _blocks(judge: Judge, scan: Scan | None) -> Iterator[Block]:
     """Blocks grow while they are plain, and shrink around a line that needs judging."""
     rows, line, size = judge.rows, judge.header.end, FEWEST
+    retry = line  # from which `scan` gets another try
     while lines := rows.take(line, size):
+        if scan and isinstance(rows, Text) and line >= max(retry, judge.aside_until):
+            taken = rows.hand_over(line, partial(scan, rows, judge.header, line))
+            judge.passed(taken, None)
+            retry = line + taken + (1 if taken > MOST else MOST // 8)
+            if taken:
+                line, size = line + taken, FEWEST
+                continue
         if plain := read_in_bulk(judge, line, lines):
             (block, line), size = plain, min(2 * size, MOST)
             yield from [block] if block.lines else []

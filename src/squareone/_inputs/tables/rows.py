@@ -1,15 +1,18 @@
 """A window that moves down a sheet or a text file, so that the reader can look ahead."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from typing import NamedTuple, cast
 
+from ..._support.errors import LimitError
 from ..._support.limits import MAX_ROW_CHARACTERS
 from .cells import clean
 from .quotes import DELIMITERS, split_alone, split_columns, split_quoted
 
 LOOK_AHEAD = 1000  # lines
+BATCH = 2**16  # bytes that are split into lines at once
+BLANK = b" \t\n,;|"
 
 Line = str | tuple[str, ...]  # text, or cells that need no splitting
 # By line and position, what is wrong with a workbook's cell, and whether it is merged from above.
@@ -100,3 +103,39 @@ class Rows:
                 return
             size += len(text := self.text(line)) + 1
             yield text
+
+
+class Text(Rows):
+    """The lines of a text file, which are cut from its UTF-8 `data` as they are needed."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        super().__init__(name, iter(self._next_lines, None))
+        self.data, self.position = data, 0  # after the lines that are held
+        self._end = len(data)  # a long run of blank lines after this is never split
+        while self._end > BATCH and not data[self._end - BATCH : self._end].strip(BLANK):
+            self._end -= BATCH
+
+    def hand_over(self, line: int, scan: Callable[[bytes, int], tuple[int, int]]) -> int:
+        """Lets `scan` take lines from this one on. It is given the data and the line's position,
+        and returns how many lines it took and where they end. That count is returned."""
+        held = self._held[line - self.first :]
+        start = self.position - len("\n".join([*cast("list[str]", held), ""]).encode())
+        taken, end = scan(self.data, start)
+        if taken > len(held):
+            self._held, self.first, self.position = [], line + taken, end
+        return taken
+
+    def _next_lines(self) -> list[str] | None:
+        data, start = self.data, self.position
+        if start >= self._end:
+            return None
+        end = data.find(b"\n", min(start + BATCH, self._end - 1))
+        end = len(data) if end < 0 else end
+        if end - start > BATCH + MAX_ROW_CHARACTERS:
+            line = data.count(b"\n", 0, end) + 1
+            raise LimitError(
+                f"{self.name} line {line} has over {MAX_ROW_CHARACTERS:,} characters, but a table "
+                "must have a line for each row"
+            )
+        self.position = end + 1
+        return data[start:end].decode().split("\n")

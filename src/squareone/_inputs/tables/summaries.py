@@ -18,7 +18,9 @@ SEPARATOR = re.compile(r'[ "]*sep=.?[",;\s]*', re.IGNORECASE)
 
 
 def is_ruler(text: str) -> bool:
-    """A line under a header, as in Markdown, or Excel's note of the delimiter."""
+    """A line under a header or a fence, as in Markdown, or Excel's note of the delimiter."""
+    if text.lstrip().startswith(("```", "~~~")):
+        return True
     if "---" in text or "===" in text or "-|" in text:
         return bool(RULER.fullmatch(text))
     return bool(SEPARATOR.fullmatch(text))

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, product
+from itertools import chain, count, product
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
-from ..._support.errors import InputError, LimitError, format_value, missing_extra, warn_of_input
+from ..._support.errors import InputError, LimitError, format_value, missing_extra
 from ..._support.limits import MAX_TABLE_BYTES
+from . import unseen as faults
 from .objects import in_batches
 from .rows import Rows, Unseen
-from .unseen import MERGED, Area, cell_name, in_binary, in_ods, in_xlsx
+from .unseen import MERGED, ODS, XLSX, Area, cell_name
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 DAMAGE = BadZipFile, NotImplementedError, OSError, KeyError, SyntaxError, ValueError
 
-ODS, XLSX = "content.xml", "xl/workbook.xml"  # a part that only this format has
+# Calamine makes every cell up to the last one. These many take about half a second, and 100 MB.
+SPARE_ROWS, SPARE_CELLS = 50_000, 3 * 10**6
 
 Cells = Sequence[object]
 
@@ -38,15 +40,17 @@ def workbook_sheets(name: str, data: bytes) -> list[Rows]:
             raise LimitError(
                 f"{name} unpacks to over {MAX_TABLE_BYTES // 10**6} MB; save it as CSV"
             )
+        if archive and ODS in archive.namelist():
+            _check_reach(name, faults.ods_corner(text := archive.read(ODS)), len(text))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        parts = archive.namelist() if archive else []
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=ODS not in parts)
-            place = f"{name} sheet {format_value(about.name)}"
-            if sheet.height and about.visible != SheetVisibleEnum.Visible:
-                warn_of_input(f"{place}: left out, as it is hidden")
-            elif sheet.height:
-                found.append(_open(place, sheet, archive))
+            if about.visible == SheetVisibleEnum.Visible:
+                place = f"{name} sheet {format_value(about.name)}"
+                sheet, areas = _load(place, book, about.name, archive, len(data))
+                if sheet.height:
+                    unseen = _unseen(sheet, areas)
+                    batches = in_batches(_filled(_rows(place, sheet, archive), unseen))
+                    found.append(Rows(place, batches, "row", unseen=unseen))
     except InputError:
         raise
     except (CalamineError, *DAMAGE) as error:
@@ -56,28 +60,44 @@ def workbook_sheets(name: str, data: bytes) -> list[Rows]:
     return found or [Rows(name, iter([]), unit="row")]
 
 
-def _open(place: str, sheet: CalamineSheet, archive: ZipFile | None) -> Rows:
-    unseen = _unseen(sheet, _faults(place, sheet, archive))
-    batches = in_batches(_filled(_rows(place, sheet, archive), unseen))
-    return Rows(place, batches, "row", unseen=unseen)
+def _check_reach(place: str, corner: tuple[int, int], size: int) -> None:
+    """Refuses a sheet that has far more cells than its `size` in bytes could fill."""
+    row, column = corner
+    if row > SPARE_ROWS + size // 10 or row * (column + 1) > SPARE_CELLS + size // 10:
+        raise LimitError(
+            f"{place} reaches to cell {cell_name(row, column)}, but is nearly all empty; delete "
+            "the stray cells, or save it as CSV"
+        )
 
 
-def _faults(place: str, sheet: CalamineSheet, archive: ZipFile | None) -> Iterator[Area]:
-    if archive and ODS in archive.namelist():
-        yield from in_ods(archive, sheet.name)
-        return
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
-        yield Area(range(top, bottom + 1), range(left, right + 1), MERGED)
-    if archive and XLSX in archive.namelist():
-        yield from in_xlsx(archive, sheet.name)
-    else:
-        yield from in_binary(_rows(place, sheet, None, errors=True), (sheet.start or (0, 0))[1])
+def _load(
+    place: str, book: CalamineWorkbook, name: str, archive: ZipFile | None, size: int
+) -> tuple[CalamineSheet, Iterable[Area]]:
+    """A sheet, and those of its cells that would be misread."""
+    parts, found = archive.namelist() if archive else [], None
+    if archive and ODS in parts:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        return sheet, faults.in_ods(archive.read(ODS), name)
+    if archive and XLSX in parts:
+        _check_reach(place, faults.xlsx_corner(text := faults.xlsx_sheet(archive, name)), len(text))
+        found = faults.in_xlsx(archive, text)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    if found is None:
+        _check_reach(place, sheet.end or (0, 0), 10 * size)
+        is_stale = not archive and book.workbook_properties.created is None  # as xlwt leaves it
+        rows = _rows(place, sheet, None, raw=True)
+        found = faults.in_binary(rows, (sheet.start or (0, 0))[1], is_stale)
+    merged = (
+        Area(range(top, bottom + 1), range(left, right + 1), MERGED)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges
+    )
+    return sheet, chain(merged, found)
 
 
-def _unseen(sheet: CalamineSheet, faults: Iterable[Area]) -> Unseen:
+def _unseen(sheet: CalamineSheet, areas: Iterable[Area]) -> Unseen:
     (_, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, 0)
     unseen: Unseen = {}
-    for rows, columns, fault in faults:
+    for rows, columns, fault in areas:
         within = range(max(columns.start, left), min(columns.stop, right + 1))
         for row, column in product(rows[: max(bottom + 1 - rows.start, 1)], within):
             if fault != MERGED or (row, column) != (rows.start, columns.start):
@@ -94,19 +114,19 @@ def _filled(rows: Iterator[Cells], unseen: Unseen) -> Iterator[Cells]:
     for line in count(1):
         if (cells := next(rows, None)) is None and line > last:
             return
-        if cells and any(cell != "" for cell in cells):
+        if cells and cells.count("") < len(cells):
             if above and line in unseen:
                 merged = {at for at, (_, is_below) in unseen[line].items() if is_below}
                 cells = [above[at] if at in merged else cell for at, cell in enumerate(cells)]
             above = cells
-        yield cells or []
+        yield cells if cells is above else []
 
 
 def _rows(
-    place: str, sheet: CalamineSheet, archive: ZipFile | None, errors: bool = False
+    place: str, sheet: CalamineSheet, archive: ZipFile | None, raw: bool = False
 ) -> Iterator[Cells]:
     """Calamine gives up on a row with a date or a duration that Python cannot hold."""
-    rows, undated = sheet.iter_rows(preserve_errors=errors), list[Cells]()
+    rows, undated = sheet.iter_rows(preserve_errors=raw, empty_as_none=raw), list[Cells]()
     for row in count():
         try:
             yield next(rows)

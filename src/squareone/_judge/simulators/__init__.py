@@ -11,12 +11,12 @@ from ..jobs import Job, Terms
 from ..report import Report
 from .kinds import KINDS, Task
 from .odds import odds_of
-from .players import CommandPlayer, Player, Request
+from .players import Candidate, CommandPlayer, RunRequest
 from .spread import check_patterns
 from .statistical import SHARE, ByOdds
 from .streams import ByStream
 
-__all__ = ["KINDS", "CommandPlayer", "Request", "Simulator"]
+__all__ = ["KINDS", "CommandPlayer", "RunRequest", "Simulator"]
 
 USUAL_GAMES = {
     KINDS["gambler"].games.timed: "of a fair gambler from $25 to $50",
@@ -26,7 +26,7 @@ USUAL_GAMES = {
 
 
 class Simulator(Job):
-    def __init__(self, player: Player, terms: Terms) -> None:
+    def __init__(self, player: Candidate, terms: Terms) -> None:
         self.player, self.terms, self.runs = player, terms, count(1)
         kind, self.game = player.kind, player.games.timed
         self.words = f"of {self.game!r}"
@@ -49,7 +49,7 @@ class Simulator(Job):
 
     def run(self, size: int) -> float:
         seed = self.terms.seed % 2**30 + next(self.runs)
-        request = self.player.pinned(Request(self.game, max(size, 1), seed))
+        request = self.player.pinned(RunRequest(self.game, max(size, 1), seed))
         counts, seconds = self.player.play(request, timed=size > 0)
         odds_of(self.game).judge(counts, request.trials, SHARE / 10**4)
         return seconds

@@ -14,7 +14,7 @@ from ...gambler import Gambler
 from ..report import Fault
 from .examiner import Examiner, trials_at
 from .odds import Counts, Odds, odds_of
-from .players import Request
+from .players import RunRequest
 
 Run = tuple[Gambler, int, Counts]  # with its trials
 Rules = tuple[int, int, Fraction | float, int | None]
@@ -32,7 +32,7 @@ RULES: dict[str, Rule] = {
 }
 
 
-def likely_cause(examiner: Examiner, request: Request, counts: Counts) -> str | None:
+def likely_cause(examiner: Examiner, request: RunRequest, counts: Counts) -> str | None:
     with suppress(Fault):
         cause = count_cause(examiner, request, counts) if examiner.can_grow else None
         if cause or not isinstance(request.game, Gambler):
@@ -45,7 +45,7 @@ def luck(odds: Odds, trials: int, counts: Counts) -> float:
     return min(odds.luck(name, count, trials) for name, count in counts.items())
 
 
-def count_cause(examiner: Examiner, request: Request, counts: Counts) -> str | None:
+def count_cause(examiner: Examiner, request: RunRequest, counts: Counts) -> str | None:
     """A counter that wraps round, or games that are left over."""
     odds, trials = odds_of(request.game), request.trials
     again = partial(examiner.sample, request.game, again=1)

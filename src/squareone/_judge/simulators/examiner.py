@@ -10,7 +10,7 @@ from ..._support.format import format_count
 from ..report import Fault, Report
 from .kinds import Playable, Task
 from .odds import Counts, odds_of
-from .players import Player, Request
+from .players import Candidate, RunRequest
 
 TOP_LEVEL = 30  # so that the trials fit a signed 32-bit integer
 LEAP = 64  # the most that a run grows at once, and so the most that a guess may be too low
@@ -25,7 +25,7 @@ def trials_at(level: int) -> int:
 
 
 class Examiner(ABC):
-    def __init__(self, player: Player, seed: int, effort: float = 1) -> None:
+    def __init__(self, player: Candidate, seed: int, effort: float = 1) -> None:
         self.player, self.kind, self.games, self.effort = player, player.kind, player.games, effort
         self.seed, self.random, self.began = seed, Random(seed), time.monotonic()
         self.start_up, self.seconds_a_step = math.inf, 1e-5
@@ -34,7 +34,7 @@ class Examiner(ABC):
         self.is_suspect = False  # whether the last run was far out, though not too far
         self.can_grow = "trials" not in player.fixed
         self.is_one_game = not player.varied & {*self.kind.settings}
-        self.last: Request
+        self.last: RunRequest
         self.counts: Counts = {}  # of the last run that gave any
 
     @abstractmethod
@@ -42,7 +42,7 @@ class Examiner(ABC):
         """Raises a `Fault` in the `last` request, or gives the report of a pass."""
 
     @abstractmethod
-    def judge(self, request: Request, counts: Counts) -> None: ...
+    def judge(self, request: RunRequest, counts: Counts) -> None: ...
 
     @abstractmethod
     def explain(self, fault: Fault) -> Report: ...
@@ -54,12 +54,12 @@ class Examiner(ABC):
             report = self.explain(fault)
         return report._replace(repeatable=self.player.has_seed)
 
-    def request(self, game: Playable, trials: int, again: int = 0) -> Request:
+    def request(self, game: Playable, trials: int, again: int = 0) -> RunRequest:
         """A run whose seed does not depend on which other runs there was time for."""
         random = Random(f"{self.seed} {game!r} {trials} {again}")
-        return self.player.pinned(Request(game, trials, random.randrange(1, 2**31)))
+        return self.player.pinned(RunRequest(game, trials, random.randrange(1, 2**31)))
 
-    def play(self, request: Request) -> tuple[Counts, float]:
+    def play(self, request: RunRequest) -> tuple[Counts, float]:
         self.last, game = request, request.game
         expected = self.foreseen(game, request.trials) + 5 * self.straggling(game)
         extra_seconds = 4 * expected if expected > 0.5 else 0
@@ -69,12 +69,12 @@ class Examiner(ABC):
         """The counts of a run, which is not judged on its own."""
         return self.play(self.request(game, trials, again))[0]
 
-    def record(self, request: Request, counts: Counts, seconds: float) -> tuple[Counts, float]:
+    def record(self, request: RunRequest, counts: Counts, seconds: float) -> tuple[Counts, float]:
         self.start_up = min(self.start_up, seconds)
         self.runs, self.played = self.runs + 1, self.played + request.trials
         return counts, seconds
 
-    def run(self, request: Request) -> tuple[Counts, float]:
+    def run(self, request: RunRequest) -> tuple[Counts, float]:
         counts, seconds = self.play(request)
         self.counts = counts
         self.judge(request, counts)
@@ -124,7 +124,7 @@ class Examiner(ABC):
             level = min(level + leap, TOP_LEVEL)
 
     def failed(
-        self, fault: Fault, cause: str | None = None, request: Request | None = None
+        self, fault: Fault, cause: str | None = None, request: RunRequest | None = None
     ) -> Report:
         game, trials, *_ = request = request or self.last
         summary = f"in {format_count(trials, 'game')} of {game!r}, {fault}"

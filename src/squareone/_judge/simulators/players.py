@@ -29,14 +29,14 @@ WINS_OF = re.compile(r"(?<![\w.,-])([0-9]{1,19}) wins? of ([0-9]{1,19})\b")
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE]\+?[0-9]{1,2})?(?![\w.]|,[0-9])"
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     game: Playable
     trials: int
     seed: int
     first_trial: int = 0
 
 
-class Player(ABC):
+class Candidate(ABC):
     """`varied` has the settings that it takes, and "seed" and "first_trial" if it takes those.
     `fixed` has the values that the user has set, which may also be "trials". `games` are those
     of its kind, as it can play them."""
@@ -73,17 +73,17 @@ class Player(ABC):
     def can_play(self, game: Playable) -> bool:
         return type(game) is self.kind.type and self.within(game) == game
 
-    def pinned(self, request: Request) -> Request:
-        return request._replace(**{n: self.fixed[n] for n in Request._fields if n in self.fixed})
+    def pinned(self, request: RunRequest) -> RunRequest:
+        return request._replace(**{n: self.fixed[n] for n in RunRequest._fields if n in self.fixed})
 
     @abstractmethod
     def play(
-        self, request: Request, extra_seconds: float = 0, timed: bool = False
+        self, request: RunRequest, extra_seconds: float = 0, timed: bool = False
     ) -> tuple[Counts, float]:
         """What it counted, and the seconds that it took. The options are `Program.run`'s."""
 
     @abstractmethod
-    def describe(self, request: Request) -> str:
+    def describe(self, request: RunRequest) -> str:
         """What a user would run to see the same."""
 
     def checked(self, given: Mapping[str, object], trials: int) -> Counts:
@@ -109,7 +109,7 @@ def _whole(name: str, value: object) -> int:
     raise Fault("format", f"it gave {format_value(value)} for {name}, which is no count")
 
 
-class CommandPlayer(Player):
+class CommandPlayer(Candidate):
     def __init__(self, program: Program, terms: Terms) -> None:
         kind, fixed = KINDS[terms.kind], terms.fixed
         self.program, self.words, self.known = program, [*program.command], kind.placeholders
@@ -145,7 +145,7 @@ class CommandPlayer(Player):
         words = filter(self.is_template, self.words)
         return {name for word in words for name in PLACEHOLDER.findall(word)} & {*self.known}
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: RunRequest) -> list[str]:
         values = self.kind.values(request.game) | request._asdict()
 
         def filled(match: re.Match[str]) -> str:
@@ -153,11 +153,11 @@ class CommandPlayer(Player):
 
         return [PLACEHOLDER.sub(filled, w) if self.is_template(w) else w for w in self.words]
 
-    def describe(self, request: Request) -> str:
+    def describe(self, request: RunRequest) -> str:
         return join_command(self.command(request))
 
     def play(
-        self, request: Request, extra_seconds: float = 0, timed: bool = False
+        self, request: RunRequest, extra_seconds: float = 0, timed: bool = False
     ) -> tuple[Counts, float]:
         program = self.program._replace(command=self.command(request))
         output, seconds = program.run(extra_seconds=extra_seconds, timed=timed)

@@ -15,7 +15,7 @@ from .causes import likely_cause
 from .examiner import TOP_LEVEL, Examiner, trials_at
 from .kinds import LONGER, LONGEST, Playable, Task
 from .odds import ENDINGS, Counts, odds_of
-from .players import CommandPlayer, Request
+from .players import CommandPlayer, RunRequest
 from .spread import PooledFault, check_neighbours, check_patterns, check_small_runs, check_spread
 
 FALSE_ALARMS = 1e-6
@@ -71,7 +71,7 @@ class ByOdds(Examiner):
         """The chance of a false alarm that is allowed for one run of this game."""
         return SHARE / (TOP_LEVEL + 10) / (1 if game == self.games.telling else MOST_GAMES)
 
-    def judge(self, request: Request, counts: Counts) -> None:
+    def judge(self, request: RunRequest, counts: Counts) -> None:
         odds, trials = odds_of(request.game), request.trials
         odds.judge(counts, trials, risk := self.risk(request.game))
         self.is_suspect = any(abs(odds.score(*each, trials)) > SUSPECT for each in counts.items())

@@ -16,7 +16,7 @@ from ..report import Fault, Report, fault_in
 from .examiner import Examiner
 from .kinds import LONGER, LONGEST, Playable, Task, as_ladder
 from .odds import Counts
-from .players import Request
+from .players import RunRequest
 
 # Each with the steps that take a trial past 2^8 blocks, and past 2^16.
 LONG_GAMES: list[tuple[Playable, int]] = [
@@ -35,16 +35,16 @@ SEEDS_AT_A_CARD = 957_015_531, 3_964_383_566
 HAIRS = Fraction(0), Fraction(7, 16), Fraction(1, 2), Fraction(3, 4), Fraction(1)
 
 
-def on_thresholds(seed: int) -> Iterator[Request]:
+def on_thresholds(seed: int) -> Iterator[RunRequest]:
     """Runs in which a word is the last below a threshold, or the first that is not."""
     for trial, trials in ((0, 1), (37, 67)):
         word = load("fast", "stream").block(seed, trial, 0)[0]
         for p in ((word + hair) / WORD for hair in HAIRS):
-            yield from (Request(game, trials, seed) for game in (Gambler(1, 2, p), Board([p])))
-    yield from (Request(Promo(), trials, each) for each in SEEDS_AT_A_CARD for trials in (1, 67))
+            yield from (RunRequest(game, trials, seed) for game in (Gambler(1, 2, p), Board([p])))
+    yield from (RunRequest(Promo(), trials, each) for each in SEEDS_AT_A_CARD for trials in (1, 67))
     # Chances that round to a fair coin's threshold, and to one of 33 bits.
     for p in ("0.5000000001", "0.99999999999"):
-        yield from (Request(game, 67, seed) for game in (Gambler(2, 4, p), Board([p, p])))
+        yield from (RunRequest(game, 67, seed) for game in (Gambler(2, 4, p), Board([p, p])))
 
 
 def shows_a_tie(seed: int) -> bool:
@@ -52,21 +52,21 @@ def shows_a_tie(seed: int) -> bool:
     return not load("fast", "stream").block(seed, 0, 0)[0] % 2
 
 
-def long_games(seeds: Iterator[int]) -> Iterator[Request]:
+def long_games(seeds: Iterator[int]) -> Iterator[RunRequest]:
     """Single games that are a little longer than a short counter of blocks allows."""
     for game, steps in LONG_GAMES:
         fits = (seed for seed in seeds if 1.1 < game.simulate(1, seed).longest / steps < 1.5)
-        yield Request(game, 1, next(fits))
+        yield RunRequest(game, 1, next(fits))
 
 
 class ByStream(Examiner):
-    def request(self, game: Playable, trials: int, again: int = 0) -> Request:
+    def request(self, game: Playable, trials: int, again: int = 0) -> RunRequest:
         """Seeds and trials of every width, and runs that cross 2^32."""
         random = Random(f"{self.seed} {game!r} {trials}")
         seed = random.choice([random.getrandbits(bits) for bits in (31, 64, 64)])
         firsts = 0, 0, random.randrange(1, 9999), WORD - 1 - trials // 2, random.getrandbits(63)
         first = random.choice(firsts) * self.can_start_late
-        return self.player.pinned(Request(game, trials, seed, first))
+        return self.player.pinned(RunRequest(game, trials, seed, first))
 
     @property
     def can_start_late(self) -> bool:
@@ -74,17 +74,17 @@ class ByStream(Examiner):
 
     def examine(self) -> Report:
         quick, telling = self.games.quick, self.games.telling
-        self.run(self.player.pinned(Request(quick, 1, 1)))
+        self.run(self.player.pinned(RunRequest(quick, 1, 1)))
         game, few = telling if self.can_grow else quick, 67
         if self.player.fixed:  # a user's own game may be a long one
             self.climb(Task(quick, 0.01), sets_pace=True)
             few = self.request(game, few if self.foreseen(game, few) < 1 else 3).trials
-        edges = [Request(game, 1, 1)]
+        edges = [RunRequest(game, 1, 1)]
         edges += [
-            Request(game, few, n) for n in (1, 0, 2**31, WORD + 5, 2**53 + 1, 2**63, 2**64 - 1)
+            RunRequest(game, few, n) for n in (1, 0, 2**31, WORD + 5, 2**53 + 1, 2**63, 2**64 - 1)
         ]
         firsts = (1, 2**31 - 8, WORD - 8, 2**53 + 1, 2**64 - few) * self.can_start_late
-        self.run_those_it_can(edges + [Request(game, few, 1, first) for first in firsts])
+        self.run_those_it_can(edges + [RunRequest(game, few, 1, first) for first in firsts])
         for game in dict.fromkeys([quick, telling]):
             self.climb(Task(game, LONGER), sets_pace=True)
         seeds = count(self.random.getrandbits(30))
@@ -99,13 +99,13 @@ class ByStream(Examiner):
             f"{self.kind.distribution}.",
         )
 
-    def run_those_it_can(self, requests: Iterable[Request]) -> None:
+    def run_those_it_can(self, requests: Iterable[RunRequest]) -> None:
         for request in dict.fromkeys(map(self.player.pinned, requests)):
             game = as_ladder(request.game) if self.kind.type is Ladder else request.game
             if self.player.can_play(game) and self.foreseen(game, request.trials) < 5 * LONGEST:
                 self.run(request._replace(game=game))
 
-    def judge(self, request: Request, counts: Counts) -> None:
+    def judge(self, request: RunRequest, counts: Counts) -> None:
         game, trials, seed, first = request
         ours = game.simulate(trials, seed, first_trial=first)
         for name, found in counts.items():

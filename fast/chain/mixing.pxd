@@ -1,0 +1,4 @@
+from .matrix cimport Matrix
+
+
+cdef object by_mixing(Matrix matrix, const double *reward)

@@ -1,0 +1,72 @@
+"""What a state may be, and how it is found and shown."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from .._support.errors import InputError, format_value
+from .._support.format import bad_value
+
+State = Hashable
+
+
+class ByState(dict[State, Any]):
+    """An answer that leaves out the states for which it is 0, but gives that 0 if asked."""
+
+    __slots__ = ("is_stated", "zero")
+    is_stated: Callable[[State], bool]
+    zero: object
+
+    def __missing__(self, state: State) -> object:
+        if not self.is_stated(state):
+            raise KeyError(state)
+        return self.zero
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, ([*self.items()],)
+
+
+def format_state(state: State) -> str:
+    """In quotes if it is text, so that the state 1 and the state '1' can be told apart."""
+    shown = format_value(state)
+    return repr(shown) if isinstance(state, str) and shown == state else shown
+
+
+def numbered(names: Iterable[State]) -> dict[State, int]:
+    return {name: number for number, name in enumerate(names)}
+
+
+def is_present(value: object) -> bool:
+    """False for NaN, which is not equal to itself, and for pandas's NA, which refuses to say."""
+    try:
+        return bool(value == value)
+    except TypeError:
+        return False
+
+
+def check_state(name: str, state: object) -> None:
+    try:
+        hash(state)
+    except TypeError:
+        raise bad_value(name, state, "be hashable, as text, a number or a tuple is") from None
+    if not is_present(state):
+        raise bad_value(name, state, "not be missing")
+
+
+def find_state(
+    name: str,
+    state: object,
+    number: Mapping[State, int],
+    kind: str = "state",
+    whose: str = "the chain's",
+) -> int:
+    """The number of a state. A file's states are text, so 2 also finds "2"."""
+    check_state(name, state)
+    for key in (state, str(state).strip()):
+        if key in number:
+            return number[key]
+    known = ", ".join(map(format_state, islice(number, 6))) + ", ..." * (len(number) > 6)
+    raise InputError(
+        f"{name} is {format_state(state)}, but it must be one of {whose} {kind}s: "
+        f"{known or 'it has none'}"
+    )
