@@ -17,6 +17,13 @@ cdef class Component(Arena):
     cdef int *policy  # the action that each state takes
     cdef double *near  # the chances, rounded down for the sweeps
     cdef bint is_max
+    cdef bint is_wide  # whether a policy has needed more than the elimination of a narrow band
+    cdef bint is_merged  # from another, by plateaus.pyx
     cdef Meter meter
 
-    cdef void sweep(self, int *policy, const double *gains) except *
+    cdef void sweep(self, int *policy, const double *gains, double *gained, double work) except *
+
+
+cdef inline int moves_of(Component component, int state) noexcept:
+    """Where they start."""
+    return component.begin[component.first[state]]

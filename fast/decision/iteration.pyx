@@ -8,7 +8,8 @@ x, which is negative if it surely loses. If some w has
 
 then no policy gains more than w in all. For the actions that tie, d is the most that they may gain
 or lose, so any policy of ties is within w of x too. If w is too large, the values are found
-again, first as excursions from one state, and then in more and more words.
+again, first as excursions from one state, and then in more and more words. Where that would be
+slow, plateaus.pyx may give a bound instead.
 
 In many words, an action is weighed by differences of values, and a share TIE of those is let go. It
 could be made up by changing the action's chances and amount by that share, which changes no value
@@ -17,19 +18,30 @@ of any policy by more than 2 TIE for each state (O'Cinneide, 1993).
 
 cimport cython
 from libc.math cimport INFINITY, log2
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ..support.arena cimport Arena
 from ..support.extended cimport (
-    ROUNDING, difference, exceeds, extended, inverse, plus, ratio, rounded, scaled, surplus, times,
+    ROUNDING, difference, distance, exceeds, extended, inverse, plus, ratio, rounded, scaled,
+    surplus, times,
 )
 from ..support.simd cimport reached
+from .component cimport moves_of
+from .frontal cimport Frontal
+from .plateaus cimport is_free, with_plateaus_merged
 from .values cimport EXTENDED, FROM_HOME, Balance, Values, values_for
 
-from ..._support.errors import LimitError
+from ..._support.errors import LimitError, refusal
 
-cdef int MOST_TRIALS = 8
+cdef int MOST_TRIALS = 8, MOST_TRUSTING_ROUNDS = 50
+cdef int LARGE = 1000  # states, from which time counts for more than the rule for ties
 cdef double BEARABLE = 0.01  # an error past which an answer is refused
+
+
+ctypedef struct Result:  # the best so far
+    Extended *x
+    char *ties
+    double error
 
 
 cdef double optimize(Component component, double aim, int words, Extended *x, char *ties) except -1:
@@ -37,30 +49,74 @@ cdef double optimize(Component component, double aim, int words, Extended *x, ch
     That is within `aim`, unless more digits would be past a limit. It starts with so many `words`.
     """
     cdef Attempt attempt
+    cdef Result result = Result(x, ties, INFINITY)
     cdef int more
-    cdef double error = INFINITY, bits = 0
+    cdef double bits = 0
+    cdef bint may_merge = component.size >= LARGE and not component.is_merged and is_free(component)
     while True:
         try:
-            attempt = Attempt(component, words)
-            attempt.iterate()
+            component.meter.foresee(0, 3.0 * words * component.size)
+            attempt = Attempt(component, words, aim)
+            # Of steps from 1e-15 to 1e-17 within a plateau, these were the quickest on mazes.
+            while not attempt.iterate(may_merge):
+                if by_plateaus(attempt, aim, 1e-16, &result):
+                    return result.error
             memcpy(attempt.x, attempt.values.x, component.size * sizeof(Extended))
             bound = attempt.proven(aim)
-        except LimitError:
-            if error > BEARABLE:
+            if rounded(bound) < result.error:
+                result.error = rounded(bound)
+                memcpy(x, attempt.x, component.size * sizeof(Extended))
+                memcpy(ties, attempt.ties, component.first[component.size])
+            if result.error <= aim or component.is_merged and words != EXTENDED:
+                return result.error + (words > FROM_HOME) * 4 * attempt.share * component.size
+            if may_merge and component.is_wide and by_plateaus(attempt, aim, 1e-17, &result):
+                return result.error
+        except LimitError as limit:
+            if result.error <= BEARABLE:
+                reached(b"decision: no more digits are allowed")
+                return result.error
+            if words <= FROM_HOME:
                 raise
-            reached(b"decision: no more digits are allowed")
-            return error
-        if rounded(bound) < error:
-            error = rounded(bound)
-            memcpy(x, attempt.x, component.size * sizeof(Extended))
-            memcpy(ties, attempt.ties, component.first[component.size])
-        if error <= aim:
-            return error + (4 * attempt.share * component.size if words > FROM_HOME else 0)
+            cause = f"play can linger for so long that the proof needs {19 * words:,} digits"
+            raise refusal(f"{cause}, and with those, {limit._cause}", *limit._ways_out) from None
         if words != FROM_HOME:
             bits = attempt.values.bits + log2(bound.high / aim) + 512 * bound.scale + 30
         more = max(2 + <int>min(bits / 64, 1e8), words * 3 // 2, 3)
-        words = FROM_HOME if words == EXTENDED else more
-        component.meter.foresee(0, 3.0 * words * component.size)
+        # Where few digits are missing in a narrow band, they take no longer than excursions.
+        is_far = component.is_wide or result.error > 1e-6
+        words = FROM_HOME if words == EXTENDED and is_far else more
+
+
+cdef bint by_plateaus(Attempt attempt, double aim, double step, Result *result) except -1:
+    """Whether its policy is then proven. The policy's actions are taken for the only ties."""
+    cdef Component component = attempt.component
+    cdef Values values = attempt.values
+    cdef int state
+    if attempt.words == FROM_HOME:  # whose small values may have lost digits
+        values = values_for(component, EXTENDED)
+    if not attempt.evaluate(values):
+        return False
+    cdef int *group = attempt.ints(component.size)
+    cdef Component merged = with_plateaus_merged(component, values.x, step, group)
+    if merged is None:
+        return False
+    cdef Extended *best = merged.numbers(merged.size)
+    cdef double gap = 0, error = rounded(values.error) + optimize(
+        merged, aim / 2, EXTENDED, best, merged.flags(merged.first[merged.size])
+    )
+    for state in range(component.size):
+        if best[group[state]].high and not values.x[state].high:
+            return False
+        gap = max(gap, ratio(distance(best[group[state]], values.x[state]), values.x[state]))
+    error += gap + 16 * ROUNDING * moves_of(component, component.size)  # to merge the chances
+    if error < result.error:
+        reached(b"decision: plateaus")
+        result.error = error
+        memcpy(result.x, values.x, component.size * sizeof(Extended))
+        memset(result.ties, False, component.first[component.size])
+        for state in range(component.size):
+            result.ties[component.policy[state]] = True
+    return error <= aim
 
 
 @cython.internal
@@ -75,53 +131,109 @@ cdef class Attempt(Arena):
     cdef Extended *doubt  # the size of d, for each action
     cdef char *ties  # for the other actions, d is negative
     cdef double *gains  # for the sweeps
+    cdef double *gained  # by each state, in the last sweeps
+    cdef double *rough  # x, in doubles
+    cdef Frontal frontal
+    cdef int words, rounds, trials, pause
+    cdef double charged  # the work before this round
     cdef double rounding  # of a balance, as a share of its larger side
-    cdef bint has_hidden_gain  # far above the rounding, but within the values' error
+    cdef bint has_sure_gain  # above the bound on the values' error
+    cdef double negligible  # a gain, as a share of the amount, that the proof can bear
     cdef double share  # within which they tie
 
-    def __cinit__(self, Component component, int words):
+    def __cinit__(self, Component component, int words, double aim):
         cdef int action, most = 0, actions = component.first[component.size]
         self.component, self.values = component, values_for(component, words)
         self.x, self.r = self.numbers(component.size), self.numbers(component.size)
         self.doubt, self.gains = self.numbers(actions), self.doubles(actions)
-        self.ties = self.flags(actions)
+        self.ties, self.gained = self.flags(actions), self.doubles(component.size)
+        self.rough = self.doubles(component.size)
+        self.words, self.charged, self.pause = words, component.meter.work, 10
+        self.negligible = aim / 64 if words == EXTENDED and component.size >= LARGE else 0
         for action in range(actions):
             most = max(most, component.begin[action + 1] - component.begin[action])
+            self.negligible *= component.amount[action].high != 0
         self.rounding = ROUNDING * (2 * most + 16)
         self.share = 2 * TIE + self.rounding
 
-    cdef void iterate(self) except *:
-        """Until no action is surely better.
+    cdef bint evaluate(self, Values values) except -1:
+        cdef int state
+        for state in range(self.component.size):
+            self.r[state] = self.component.amount[self.component.policy[state]]
+        return values.solve(self.component.policy, self.r, ROUNDING)
+
+    cdef bint iterate(self, bint may_pause) except -1:
+        """Until no action is surely better. It returns False for a pause, if it only creeps on.
 
         In a large component, the bound on the values' error is far above the error itself, and can
-        hide gains that spoil the proof. So a few rounds take those on trust. They may lead to a
-        policy that never ends, which is then taken back.
+        hide gains that spoil the proof. So the first rounds take those on trust, and a few of them
+        may have no others. They may lead to a policy that never ends, which is then taken back.
         """
         cdef Component component = self.component
+        cdef Values values = self.values
         cdef size_t length = component.size * sizeof(int)
         cdef int *proper = self.ints(component.size)
-        cdef int state, trials = 0
+        cdef bint trusts = False
         while True:
-            for state in range(component.size):
-                self.r[state] = component.amount[component.policy[state]]
-            if not self.values.solve(component.policy, self.r, ROUNDING) and trials:
+            if not self.evaluate(values) and trusts:
                 memcpy(component.policy, proper, length)
-                trials = MOST_TRIALS
+                self.trials, trusts = MOST_TRIALS, False
                 continue
+            if may_pause and self.is_creeping():
+                self.pause = 2 * self.rounds
+                return False
             memcpy(proper, component.policy, length)
-            if not self.improve(scaled(self.values.error, 3)):
-                if not self.has_hidden_gain or self.values.is_local or trials == MOST_TRIALS:
-                    return
+            trusts = self.trials < MOST_TRIALS and self.rounds < MOST_TRUSTING_ROUNDS
+            trusts &= not values.is_local and rounded(values.error) > self.share
+            if not self.improve(extended(self.share) if trusts else scaled(values.error, 3)):
+                return True
+            if trusts and not self.has_sure_gain:
                 reached(b"decision: a gain on trust")
-                self.improve(extended(self.share))
-                trials += 1
-            component.sweep(component.policy, self.gains)
+                self.trials += 1
+            self.sweep(component.policy)
+
+    cdef bint is_creeping(self) noexcept:
+        """Whether the last round has gained next to nothing, where more digits would be slow."""
+        cdef int state
+        if self.rounds < self.pause or not self.component.is_wide:
+            return False
+        for state in range(self.component.size):
+            if self.gained[state] > 1e-14 * rounded(self.values.x[state]):
+                return False
+        return True
+
+    cdef void sweep(self, int *policy) except *:
+        """For up to a quarter as long as the rest of the round took. Few processes need many
+        rounds, so only those get a front."""
+        cdef Component component = self.component
+        cdef double work = component.meter.work - self.charged
+        component.sweep(policy, self.gains, self.gained, work / 4)
+        self.rounds += 1
+        if self.rounds == 4 and component.size >= LARGE:
+            self.frontal = Frontal(component)
+        if self.frontal is not None and self.frontal.is_worth(work):
+            self.frontal.sweep(policy, self.gains, self.gained)
+        self.charged = component.meter.work
 
     cdef void charge(self) except *:
         cdef Component component = self.component
         cdef int actions = component.first[component.size]
         cdef double each = 1000 + self.values.bits / 4.0 if self.values.is_local else 100
         component.meter.charge(each * (actions + component.begin[actions]))
+
+    cdef inline bint plainly_loses(self, int state, int action) noexcept:
+        """If doubles show that, as for most actions, they also do for its d and its gain."""
+        cdef Component component = self.component
+        cdef double worth = rounded(component.amount[action]), own = self.rough[state]
+        cdef int move
+        for move in range(component.begin[action], component.begin[action + 1]):
+            worth += rounded(component.chance[move]) * self.rough[component.to[move]]
+        cdef double loss = own - worth if component.is_max else worth - own
+        if not (1e-5 * (own + worth) < loss and 1e-100 < own and own + worth < 1e100):
+            return False
+        self.ties[action], self.doubt[action] = False, extended(0.49 * loss)
+        self.gains[action] = -1.001 * loss
+        return True
 
     cdef bint improve(self, Extended error) except -1:
         """Switches to the actions that surely gain the most. If none does, it has found each d."""
@@ -131,23 +243,29 @@ cdef class Attempt(Arena):
         cdef Balance balance
         cdef int state, action, own
         cdef bint has_switched = False, is_gain
-        self.has_hidden_gain = False
+        cdef bint is_plain = self.words == EXTENDED and rounded(error) < 1e-10
+        self.has_sure_gain = False
+        for state in range(component.size):
+            self.rough[state] = rounded(values.x[state])
         for state in range(component.size):
             most, own = extended(0), component.policy[state]
             for action in range(component.first[state], component.first[state + 1]):
+                if is_plain and action != own and self.plainly_loses(state, action):
+                    continue
                 balance = values.balance(state, action, component.amount[action])
                 is_gain = exceeds(balance.up, balance.down)
                 sides = balance.up if is_gain else balance.down
                 gap = surplus(sides, balance.down if is_gain else balance.up)
                 is_gain, slack = is_gain == component.is_max, scaled(sides, self.share)
                 noise = times(error, values.x[state] if values.is_local else sides)
+                if is_gain and self.negligible:
+                    noise = plus(noise, scaled(component.amount[action], self.negligible))
                 self.gains[action] = action != own and least_gain(gap, is_gain, noise, slack)
                 if is_gain and action != own and exceeds(gap, plus(plus(noise, slack), most)):
                     most, component.policy[state], has_switched = gap, action, True
+                    self.has_sure_gain |= ratio(gap, sides) > 3 * rounded(values.error)
                 if has_switched:
                     continue
-                if is_gain and action != own and exceeds(gap, scaled(slack, 64)):
-                    self.has_hidden_gain = True
                 self.ties[action] = is_gain or action == own or not exceeds(
                     gap, plus(slack, noise) if values.is_local else slack
                 )
@@ -232,7 +350,7 @@ cdef class Attempt(Arena):
                         return extended(1)
             self.charge()
             if has_switched:
-                component.sweep(policy, self.gains)
+                self.sweep(policy)
         return bound
 
 

@@ -6,7 +6,7 @@ from ..._support.budget import Budget
 from ..chain.rewards import Rewards
 from .structure import Process
 
-_Optimum: TypeAlias = tuple[array[float], array[int], Callable[[], array[float]]]
+_Optimum: TypeAlias = tuple[array[float], Callable[[], array[int]], Callable[[], array[float]]]
 
 def minimize(process: Process, rewards: Rewards, budget: Budget, *, words: int = 0) -> _Optimum: ...
 def maximize(process: Process, rewards: Rewards, budget: Budget, *, words: int = 0) -> _Optimum: ...

@@ -1,4 +1,5 @@
 """The four questions. Each gives the reference's `Optimum` in arrays, with -1 for no choice.
+The choices and the worths are functions that give them, as they may take longer than the values.
 
 The searches first settle the states whose value is 0, 1 or infinite. The others are solved one
 strongly connected component at a time, each after those that it leads to. Their errors add up.
@@ -22,25 +23,18 @@ from .component cimport Component
 from .iteration cimport TIE, optimize
 from .structure cimport Process, first_allowed, is_ending, stays_in
 
-from ..._support.budget import TOLERANCE, Unproven
+from contextlib import suppress
 
-cdef double AIM = 2e-13  # for all the components together
-cdef double LEAST = 1e-300  # stands in for a chance that a double cannot hold
+from ..._support.budget import TOLERANCE, Unproven
+from ..._support.errors import LimitError
+
+cdef double AIM = 2e-13  # which the components share
 cdef array DOUBLES = array("d"), INTS = array("i")
 
 
 def minimize(Process process not None, Rewards rewards not None, budget, *, int words=0):
     cdef Question question = Question(process, rewards, False, budget, words)
-    cdef char *endings = question.flags(process.size)
-    cdef int state
-    for state in range(process.size):
-        endings[state] = is_ending(process, state)
-    if question.find_cycles():
-        process.surely_reaching(question.open, endings, question.meter)
-    for state in range(process.size):
-        question.endless[state] = not endings[state] and not question.is_open(state)
-    question.solve(True)
-    question.choose(endings)
+    question.solve_for_ending()
     return question.answer()
 
 
@@ -70,13 +64,15 @@ def reach(Process process not None, int ending, budget, *, int words=0):
     cdef char *found = question.flags(process.size)
     cdef int action, state
     found[ending], question.value[ending] = True, extended(1)
+    question.is_sure = question.flags(process.size)
     if question.find_cycles():
         memcpy(question.ties, question.open, process.actions)
         process.surely_reaching(question.ties, found, question.meter)
         process.nearest_first(question.open, found, question.order)
         for action in range(process.actions):
             if question.ties[action]:
-                question.value[process.owner[action]], question.can_circle = extended(1), True
+                state, question.can_circle = process.owner[action], True
+                question.value[state], question.is_sure[state] = extended(1), True
         for action in range(process.actions):
             state = process.owner[action]
             question.open[action] &= found[state] and not question.value[state].high
@@ -134,6 +130,7 @@ cdef class Question(Arena):
     cdef char *pays
     cdef char *ties
     cdef char *endless  # the states whose value is infinite
+    cdef char *is_sure  # for `reach` alone: the states from which the searches find a chance of 1
     cdef Extended *value
     cdef int *choice
     cdef int *order
@@ -163,6 +160,19 @@ cdef class Question(Arena):
 
     cdef inline bint is_open(self, int state) noexcept:
         return first_allowed(self.process, self.open, state) >= 0
+
+    cdef void solve_for_ending(self) except *:
+        """Finds the least totals, and the choices, of the strategies that surely end."""
+        cdef char *endings = self.flags(self.process.size)
+        cdef int state
+        for state in range(self.process.size):
+            endings[state] = is_ending(self.process, state)
+        if self.find_cycles():
+            self.process.surely_reaching(self.open, endings, self.meter)
+        for state in range(self.process.size):
+            self.endless[state] = not endings[state] and not self.is_open(state)
+        self.solve(True)
+        self.choose(endings)
 
     cdef void solve(self, bint may_loop) except *:
         """Finds the values of the states with open actions, and the ties."""
@@ -280,57 +290,64 @@ cdef class Question(Arena):
         self.fill_in(component, self.listed, moves)
         cdef Extended *x = component.numbers(size)
         cdef char *ties = component.flags(actions)
-        self.error += optimize(component, AIM * size / process.size, self.words, x, ties)
+        # Most components need far less than their share, so one may take more of what is left.
+        cdef double aim = max(AIM * size / process.size, (AIM / 2 - self.error) / 2)
+        self.error += optimize(component, aim, self.words, x, ties)
         for state in states[:count]:
             self.value[state] = x[self.place[state]]
         for i in range(actions):
             self.ties[self.listed[i]] = ties[i]
 
     cdef void fill_in(self, Component component, const int *listed, int moves) except *:
-        """Its first policy takes the actions most likely to bring play nearer to leaving. Each has
-        some chance to, so it surely ends."""
+        """Its first policy takes the actions with the best mean rank, of those that have some
+        chance of a better rank. So it surely ends."""
         cdef Process process = self.process
-        cdef int i, state, move, to, actions = component.first[component.size], count = 0
+        cdef int i, state, move, to, own, actions = component.first[component.size], count = 0
         cdef const int *rank = self.ranks()
-        cdef double nearer, most
+        cdef double rise, most
+        cdef bint can_rise
         cdef Sums sums
         component.begin = component.ints(actions + 1)
         component.policy = component.ints(component.size)
         component.to, component.chance = component.ints(moves), component.numbers(moves)
         component.leak, component.amount = component.numbers(actions), component.numbers(actions)
         for state in range(component.size):
-            most, component.policy[state] = 0, component.first[state]
+            most, component.policy[state] = -INFINITY, component.first[state]
             for i in range(component.first[state], component.first[state + 1]):
-                sums = self.sums_of(listed[i])
+                sums, own = self.sums_of(listed[i]), rank[self.leader[process.owner[listed[i]]]]
                 component.amount[i] = divided(sums.amount, sums.rate)
                 component.leak[i] = divided(sums.leak, sums.rate)
-                nearer = rounded(component.leak[i]) + LEAST * (sums.leak.high != 0)
+                rise, can_rise = 0, False
                 for move in range(process.first_move[listed[i]], process.first_move[listed[i] + 1]):
                     to = process.to[move]
+                    rise += rounded(process.weight[move]) * (rank[self.leader[to]] - own)
+                    can_rise |= rank[self.leader[to]] > own
                     if 0 <= self.place[to] != state:
                         component.to[count] = self.place[to]
                         component.chance[count] = divided(process.weight[move], sums.rate)
-                        if rank[self.leader[to]] > rank[self.leader[process.owner[listed[i]]]]:
-                            nearer += rounded(component.chance[count]) + LEAST
                         count += 1
                 component.begin[i + 1] = count
-                if nearer > most:
-                    most, component.policy[state] = nearer, i
+                if can_rise and rise > most:
+                    most, component.policy[state] = rise, i
 
     cdef int *ranks(self) except NULL:
+        """For a chance, only the states that were settled with the wanted value count as near."""
         cdef Process process = self.process
         cdef char *found
         cdef char *usable
-        cdef int state, action, i
+        cdef int state, action, i, goals = 0
         if self.rank == NULL:
             self.rank, found = self.ints(process.size), self.flags(process.size)
             usable = self.flags(process.actions)
             for action in range(process.actions):
                 usable[action] = self.open[action] or self.ties[action]
             for state in range(process.size):
-                found[state] = first_allowed(process, usable, state) < 0
+                found[state] = first_allowed(process, usable, state) < 0 and (
+                    self.rewards is not None or self.is_max == (self.value[state].high != 0)
+                )
+                goals += found[state]
             for i in range(process.nearest_first(usable, found, self.order) - 1, -1, -1):
-                self.rank[self.leader[self.order[i]]] = process.size - i
+                self.rank[self.leader[self.order[i]]] = process.size - max(i - goals, -1)
         return self.rank
 
     cdef void choose(self, char *goals) except *:
@@ -389,18 +406,51 @@ cdef class Question(Arena):
         return self.answer()
 
     cdef object answer(self):
-        cdef Process process = self.process
-        cdef array values = clone(DOUBLES, process.size, False)
-        cdef array choices = clone(INTS, process.size, False)
-        cdef int state, place
-        for state in range(process.size):
+        cdef array values = clone(DOUBLES, self.process.size, False)
+        cdef int state
+        for state in range(self.process.size):
             values.data.as_doubles[state] = self.result(self.value[state], self.endless[state])
-            place = max(self.choice[state] - process.first_action[state], 0)
-            choices.data.as_ints[state] = -1 if is_ending(process, state) else place
-        found = values, choices, self.worths
+        found = values, self.choices, self.worths
         if not 2 * self.error <= TOLERANCE:  # as the strategy's own values may be as far from these
             raise Unproven(found, 2 * self.error)
         return found
+
+    def choices(self):
+        cdef Process process = self.process
+        cdef array choices = clone(INTS, process.size, False)
+        cdef Question soonest = self.soonest() if self.is_sure else self
+        cdef int state, action
+        for state in range(process.size):
+            action = (self if soonest.endless[state] else soonest).choice[state]
+            action = max(action - process.first_action[state], 0)
+            choices.data.as_ints[state] = -1 if is_ending(process, state) else action
+        return choices
+
+    cdef Question soonest(self):
+        """The fewest steps, over the actions that tie for a chance. Any of those will do, so this
+        needs no bound, and is no reason to refuse.
+
+        Near a chance of 1, actions tie whose risks are far apart. So the least risk goes first.
+        """
+        cdef Process process = self.process
+        cdef Question risk = Question(process, None, False, self.meter.budget, 0)
+        cdef Question steps = Question(process, Rewards(None), False, self.meter.budget, 0)
+        cdef char *is_risky = risk.flags(process.actions)
+        cdef int state, action
+        for state in range(process.size):
+            risk.value[state] = extended(not self.value[state].high)
+        for action in range(process.actions):
+            state = process.owner[action]
+            steps.open[action] &= self.ties[action] or not self.value[state].high
+            is_risky[action] = self.value[state].high != 0 and not self.is_sure[state]
+            risk.open[action] &= self.ties[action] and is_risky[action]
+        with suppress(LimitError):
+            risk.solve(True)
+            for action in range(process.actions):
+                steps.open[action] &= risk.ties[action] or not is_risky[action]
+            steps.solve_for_ending()
+            return steps
+        return self
 
     def worths(self):
         cdef Process process = self.process

@@ -18,8 +18,10 @@ cdef class Process(Arena):
     cdef int *first_source  # of each state, in `sources`
     cdef int *sources  # the actions that can move there from other states
 
+    cdef void find_sources(self) except *
     cdef int nearest_first(self, const char *allowed, char *found, int *order) noexcept
     cdef void withdraw(self, char *allowed, char *gone) except *
+    cdef void peel(self, char *allowed, const char *before, const char *goals) except *
     cdef void surely_reaching(self, char *allowed, const char *goals, Meter meter) except *
     cdef Graph components(self, const char *allowed)
     cdef Graph end_components(self, char *allowed, Meter meter)

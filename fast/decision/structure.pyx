@@ -5,6 +5,7 @@ search narrows in place.
 """
 
 cimport cython
+from libc.math cimport sqrt
 from libc.string cimport memchr, memcpy
 
 from ..linear.components cimport ANYWHERE, add_up, place_of, root_of
@@ -13,6 +14,7 @@ from ..support.extended cimport extended
 from ..support.simd cimport reached
 
 cdef double WORK = 50  # to look at one move
+cdef int FEW_PASSES = 2  # which are all that most processes need
 
 
 @cython.final
@@ -20,21 +22,26 @@ cdef class Process(Arena):
     """From the layer's `Table` and `Actions`, with no chance of 0. Nothing changes it."""
 
     def __init__(self, table, actions):
-        cdef int state, action, move
+        cdef int action
         self.size, self.actions = len(table.first) - 1, len(actions.first_move) - 1
         self.moves = len(table.targets)
         self.first_action = <int *>self.copy(actions.first, self.size + 1, sizeof(int))
         self.first_move = <int *>self.copy(actions.first_move, self.actions + 1, sizeof(int))
         self.to = <int *>self.copy(table.targets, self.moves, sizeof(int))
-        self.weight, self.owner = self.numbers(self.moves), self.ints(self.actions)
+        self.weight = self.numbers(self.moves)
         read_numbers(table.chances, self.weight)
-        self.leaves = self.flags(self.actions)
+        for action in range(self.actions):
+            if self.first_move[action] + 1 == self.first_move[action + 1]:
+                self.weight[self.first_move[action]] = extended(1)
+        self.find_sources()
+
+    cdef void find_sources(self) except *:
+        cdef int state, action, move
+        self.owner, self.leaves = self.ints(self.actions), self.flags(self.actions)
         self.first_source, self.sources = self.ints(self.size + 2), self.ints(self.moves)
         for state in range(self.size):
             for action in range(self.first_action[state], self.first_action[state + 1]):
                 self.owner[action] = state
-                if self.first_move[action] + 1 == self.first_move[action + 1]:
-                    self.weight[self.first_move[action]] = extended(1)
                 for move in range(self.first_move[action], self.first_move[action + 1]):
                     if self.to[move] != state:
                         self.leaves[action] = True
@@ -82,16 +89,58 @@ cdef class Process(Arena):
                         gone[self.owner[action]], waiting[count] = True, self.owner[action]
                         count += 1
 
+    cdef void peel(self, char *allowed, const char *before, const char *goals) except *:
+        """Bars the actions that enter a small set which play cannot leave, and which has no goal.
+
+        A pass over all the moves may find only one such set, and then takes as long for the next.
+        But a new one has a state that has lost an action since `before`. So short searches from
+        those find it, and leave only about the root of the moves in passes (Chatterjee and
+        Henzinger, 2011). Those that find nothing may take as long as one pass in all.
+        """
+        cdef Arena scratch = Arena()
+        cdef int *waiting = scratch.ints(self.actions)
+        cdef int *seen = scratch.ints(self.size)  # by which search
+        cdef int *queue = scratch.ints(self.size)
+        cdef int state, action, to, found, done, others, work, count = 0, search = 0
+        cdef double credit = self.moves, most = 32 + sqrt(self.moves)
+        for action in range(self.actions):
+            if before[action] and not allowed[action]:
+                waiting[count], count = self.owner[action], count + 1
+        while count and credit > 0:
+            count = others = count - 1
+            queue[0], search, found, done, work = waiting[count], search + 1, 1, 0, 1
+            seen[queue[0]] = search
+            while done < found and work < most and not (goals and goals[queue[done]]):
+                state, done = queue[done], done + 1
+                for action in range(self.first_action[state], self.first_action[state + 1]):
+                    work += self.first_move[action + 1] - self.first_move[action]
+                    if allowed[action]:
+                        for to in self.to[self.first_move[action]:self.first_move[action + 1]]:
+                            if seen[to] != search:
+                                seen[to], queue[found], found = search, to, found + 1
+            for state in queue[:found if done == found else 0]:
+                work += self.first_source[state + 1] - self.first_source[state]
+                for action in self.sources[self.first_source[state]:self.first_source[state + 1]]:
+                    if allowed[action] and seen[self.owner[action]] != search:
+                        reached(b"decision: a closed set is peeled off")
+                        allowed[action], waiting[count] = False, self.owner[action]
+                        count += 1
+            credit -= work if count == others else 0
+
     cdef void surely_reaching(self, char *allowed, const char *goals, Meter meter) except *:
         cdef Arena scratch = Arena()
         cdef char *flags = scratch.flags(self.size)
         cdef int *order = scratch.ints(self.size)
-        cdef int state, left = self.size
+        cdef char *before = scratch.flags(self.actions)
+        cdef int state, left = self.size, passes = 0
         while self.nearest_first(allowed, <char *>memcpy(flags, goals, self.size), order) < left:
             for state in range(self.size):
                 flags[state] = not flags[state]
+            memcpy(before, allowed, self.actions)
             self.withdraw(allowed, flags)
-            left = self.size
+            left, passes = self.size, passes + 1
+            if passes > FEW_PASSES:
+                self.peel(allowed, before, goals)
             for state in range(self.size):
                 left -= flags[state]
             meter.charge(2 * WORK * self.moves)
@@ -115,8 +164,9 @@ cdef class Process(Arena):
         """Returns them as its components of two states or more, or None if there are none."""
         cdef Arena scratch = Arena()
         cdef char *gone = scratch.flags(self.size)
+        cdef char *before = scratch.flags(self.actions)
         cdef Graph graph = None
-        cdef int state, action
+        cdef int state, action, passes = 0
         cdef bint is_closed = False
         while not is_closed:
             if memchr(allowed, True, self.actions) == NULL:
@@ -126,10 +176,13 @@ cdef class Process(Arena):
             self.withdraw(allowed, gone)
             if memchr(allowed, True, self.actions) == NULL:
                 return None
-            graph, is_closed = self.components(allowed), True
+            graph, is_closed, passes = self.components(allowed), True, passes + 1
+            memcpy(before, allowed, self.actions)
             for action in range(self.actions):
                 if allowed[action] and not stays_in(self, graph.component, action):
                     allowed[action] = is_closed = False
+            if passes > FEW_PASSES and not is_closed:
+                self.peel(allowed, before, NULL)
             meter.charge(3 * WORK * self.moves)
         reached(b"decision: end components")
         return graph

@@ -77,7 +77,7 @@ cdef class ByChain(Values):
                     add_move(graph, state, component.to[move], component.chance[move])
                 add_move(graph, state, size, component.leak[action])
         graph.finish()
-        component.meter.charge(2e4 + 500.0 * graph.added)
+        component.meter.charge(2e4 + 1e3 * graph.added)
         return graph
 
     cdef bint prepare(self, const int *policy) except -1:
@@ -102,8 +102,11 @@ cdef class ByChain(Values):
         else:
             self.solver.solve(vector)
         memcpy(x, vector.at, size * sizeof(Extended))
-        work, self.charged = self.solver.meter.work - self.charged, self.solver.meter.work
-        self.component.meter.charge(work + 3e3 * (self.solver.inexact > 0) * size)
+        cdef double work = self.solver.meter.work + self.solver.meter.spent
+        cdef double each = 2e4 if self.solver.inexact else 1e3  # as measured, for each state
+        self.component.meter.charge(work - self.charged + each * size)
+        self.charged = work
+        self.component.is_wide |= self.solver.inexact > 0
         return min(vector.error, 1.0)
 
     cdef bint solve(self, const int *policy, const Extended *r, double aim) except -1:

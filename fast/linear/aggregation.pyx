@@ -11,7 +11,7 @@ that is played backwards.
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport INFINITY, pow
+from libc.math cimport INFINITY, log, pow
 from libc.string cimport memcpy
 
 from ..support.extended cimport Extended, extended, times
@@ -33,7 +33,6 @@ cdef class Aggregation(Method):
         self.system, self.meter, self.patience = system, meter, patience
 
     cdef double solve(self, Extended *x, bint transposed, Goal goal) except -1:
-        cdef Meter meter = Meter(self.meter.budget)
         cdef Level level = level_of(self.system.reversed())
         cdef System into = level.into
         cdef int i, size = into.size
@@ -42,7 +41,7 @@ cdef class Aggregation(Method):
             for i in range(size):
                 level.r[i] = extended(1)
             # Twice, as the moves that balance the flows are changed in both directions of play.
-            error = 2 * converge(level, aim, meter, self.patience)
+            error = 2 * converge(level, aim, self.meter, self.patience)
             if error >= 1:
                 return 1
             reached(b"aggregation: backwards")
@@ -54,7 +53,7 @@ cdef class Aggregation(Method):
                 x[i], into.leak[i] = times(x[i], level.x[i]), extended(1)
             level = level_of(into)
         memcpy(level.r, x, size * sizeof(Extended))
-        error += converge(level, aim, meter, self.patience)
+        error += converge(level, aim, self.meter, self.patience)
         memcpy(x, level.x, size * sizeof(Extended))
         return min(error * (1 + error), 1.0)
 
@@ -68,21 +67,25 @@ cdef double converge(Level level, double aim, Meter meter, double patience) exce
     """Returns the proven error of its x. That is about the last change times the states."""
     cdef int i, cycles = 0, idle = 0, sweeps = 1
     cdef double change = 0, last, checked = 1, milestone = INFINITY, error
-    cdef double wanted = aim / level.into.size / 4
+    cdef double wanted = aim / level.into.size / 4, time = 0
+    cdef Meter own = Meter(meter.budget)  # so that no question is charged for another
     cdef Anderson anderson = Anderson(level)
     level.start()
     for i in range(4):  # so that the first aggregates follow flows that are about right
         level.sweep(i & 1)
-    cdef Cycle cycle = Cycle(level, time_of(level) / 5, meter)
+    cdef Cycle cycle = Cycle(level, time_of(level) / 5, own)
     anderson.restart()
     while True:
         cycle.run(sweeps)
         PyErr_CheckSignals()
         last, change, cycles, idle = change, anderson.measure(), cycles + 1, idle + 1
-        patience -= (1 + sweeps) * time_of(level)
+        time += (1 + sweeps) * time_of(level)
+        meter.spent += 15 * (1 + sweeps) * time_of(level)
         if change < milestone / 2:
             milestone, idle = change, 0
-        is_over = patience < 0 or idle > (2 if milestone < NOISE else 60) or change == 0
+        is_over = time > patience or idle > (2 if milestone < NOISE else 60) or change == 0
+        if cycles > 16 and time > patience / 4:  # at this pace, no digit would be proven in time
+            is_over |= patience / time * log(milestone) > log(1e-9)
         if change <= wanted or is_over:
             error = error_of(level, meter)
             if error <= aim or is_over:
@@ -91,7 +94,7 @@ cdef double converge(Level level, double aim, Meter meter, double patience) exce
         anderson.extrapolate(change < 1)
         if (cycles in (2, 4) or cycles % 8 == 0) and change > last / 3 and anderson.drift() > 1:
             reached(b"aggregation: new aggregates")
-            cycle = Cycle(level, time_of(level) / 5, meter)
+            cycle = Cycle(level, time_of(level) / 5, own)
             anderson.restart()
         if cycles % 8 == 0:
             # Where most states have one likely move, a sweep only passes errors on.

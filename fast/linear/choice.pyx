@@ -35,7 +35,6 @@ WAYS = {
 
 cdef enum:
     TINY = 12  # states, which are not worth a plan of fronts
-    HUGE = 50_000_000  # factors, which are worth packing at the price of more refinement
     SMALL = 40  # states, for which extended numbers take less time than refinement
 
 
@@ -53,6 +52,7 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
         system = reducer.reduce(system.size + 1 if way == "sparse" else TINY + 1)
         if system is None:
             return elimination
+        reached(b"choice: a core that is not tiny")
         system.survey()
         depth, width = system.breadth_first()
     cdef Escalation core = Escalation()
@@ -64,6 +64,7 @@ cdef Method method_for(System system, str way, Reducer reducer, Meter meter):
     )
     core.patience = core.long_patience = meter.most_work / 20  # half a minute
     if not is_forced and system.size <= SMALL:
+        reached(b"choice: a small core")
         core.names = WAYS["extended"]
     elif way == "auto":
         put_in_order(core, eliminating)
@@ -121,10 +122,10 @@ cdef class Escalation(Method):
         cdef Method method
         cdef int home
         if name == "iteration":
-            method = Iteration(self.system, self.depth, self.patience)
+            method = Iteration(self.system, self.depth, self.patience, self.meter)
         elif name == "excursions":
             home = (<Iteration>self.method("iteration")).busiest()
-            away = Iteration(self.system.without(home), self.depth, self.patience)
+            away = Iteration(self.system.without(home), self.depth, self.patience, self.meter)
             method = Excursions(self.system, home, away)
             method.kept = 5.5 * self.system.moves
         elif name == "aggregation":
@@ -142,8 +143,13 @@ cdef class Escalation(Method):
         return self.made["plan"]
 
     cdef bint is_worth_packing(self) except -1:
+        """At the price of more refinement, if the factors would take a fifth of the memory."""
         cdef Plan plan = self.plan()
-        return plan.fronts[plan.count].factors > HUGE and not seldom_ends(self.system)
+        cdef double share = plan.fronts[plan.count].factors / self.meter.most_doubles
+        if share <= 0.2 or seldom_ends(self.system):
+            return False
+        reached(b"choice: packed factors")
+        return True
 
     cdef bint is_slower_than_aggregation(self) except -1:
         """By a margin, as factors serve later questions too."""

@@ -1,5 +1,6 @@
 cimport cython
 
+from ..support.meter cimport Meter
 from ..support.simd cimport Sweeps
 from .refinement cimport Refined
 from .system cimport System
@@ -8,6 +9,7 @@ from .system cimport System
 @cython.final
 cdef class Iteration(Refined):
     cdef Sweeps sweeps
+    cdef Meter meter
     cdef double *pivot
     cdef double step_time
     cdef int most_idle

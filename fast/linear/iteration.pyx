@@ -24,7 +24,7 @@ cdef enum:
 
 @cython.final
 cdef class Iteration(Refined):
-    def __init__(self, System system, int depth, double patience):
+    def __init__(self, System system, int depth, double patience, Meter meter):
         """`depth` is about the most moves between two states."""
         # With a relaxation of 1, a dropped move counts as staying, as in GTH. That suits smooth
         # solutions: it halves the steps on grids, and adds to them where moves go anywhere.
@@ -37,7 +37,7 @@ cdef class Iteration(Refined):
         cdef double later, pivot
         self.system, self.pivot, self.patience = system, self.doubles(system.size), patience
         self.most_rounds, self.most_idle = 40, 30 + 2 * depth
-        self.step_time, self.kept = step_time(system), 2.0 * system.moves
+        self.step_time, self.kept, self.meter = step_time(system), 2.0 * system.moves, meter
         for state in range(system.size):
             lower_start, upper_start = lower, upper
             for move in range(system.begin[state], system.end[state]):  # with no branch
@@ -81,6 +81,7 @@ cdef class Iteration(Refined):
         # Past the rounding of x, the residual that it keeps is no longer the true one.
         while krylov.residual > max(wanted, 4 * DBL_EPSILON * krylov.solution):
             request.patience -= self.step_time
+            self.meter.spent += 20 * self.step_time  # as measured beyond the caches
             if request.patience < 0:
                 reached(b"iteration: out of patience")
                 return False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import NamedTuple
 
-from ..chain import Rewards, Solver, Structure, factorize, to_come
+from ..chain import Rewards, Solver, Structure, factorize, steps, to_come
 from ..linear.components import State
 from ..linear.elimination import Number, Numbers
 from .structure import (
@@ -58,9 +58,14 @@ def maximize(process: Process, rewards: Rewards, *, evaluate: Evaluate = mean_to
 
 
 def reach(process: Process, ending: State, *, evaluate: Evaluate = mean_totals) -> Optimum:
-    """The greatest chance of an ending."""
-    best = maximize(process, lambda move: move.to == ending, evaluate=evaluate)
-    return best._replace(values=best.values | {ending: 1})
+    """The greatest chance of an ending. Of the actions that tie, it takes the one with which play
+    ends soonest on average, wherever play can be sure to end."""
+    arrives, endings = lambda move: move.to == ending, [at for at in process if not process[at]]
+    values, choices, worths = maximize(process, arrives, evaluate=evaluate)
+    ties = where(options_of(process), lambda at, way: worth(way, arrives, values) == values[at])
+    ties = surely_reaching(ties, endings)
+    _, soonest = iterate(ties, first_sound(ties, endings), steps, min, evaluate)
+    return Optimum(values | {ending: 1}, choices | first_of(soonest), worths)
 
 
 def avoid(process: Process, ending: State, *, evaluate: Evaluate = mean_totals) -> Optimum:
