@@ -6,7 +6,7 @@ from cpython.array cimport array, clone, resize_smart
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.math cimport NAN, fabs
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from .support.arena cimport Arena
@@ -17,6 +17,16 @@ from .support.simd cimport reached
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void *) noexcept nogil
+
+
+ctypedef struct Indices:  # SciPy's have 32 bits or 64
+    const int *narrow
+    const int64_t *wide
+
+
+ctypedef struct Part:  # a sparse matrix
+    Indices first, to
+    const double *weights
 
 
 cdef enum Role:
@@ -61,6 +71,73 @@ def search(const int[::1] first, const int[::1] targets, is_open, starts):
             count += can_go[move] & ~seen[targets[move]]
             seen[targets[move]] |= can_go[move]
     return found
+
+
+cdef Indices indices_in(given) except *:
+    cdef const int[::1] narrow
+    cdef const int64_t[::1] wide
+    if given.itemsize == 4:
+        narrow = given
+        return Indices(&narrow[0], NULL)
+    wide = given
+    return Indices(NULL, &wide[0])
+
+
+cdef inline int64_t entry(Indices indices, int64_t at) noexcept:
+    return indices.narrow[at] if indices.narrow else indices.wide[at]
+
+
+def interleave(list parts, int size, list tables):
+    """The arrays of a process's model, from a matrix for each action as (indptr, indices, data),
+    and from `tables` of costs by state and action. None unless the rows are plainly in order."""
+    cdef Arena scratch = Arena()
+    cdef int count = len(parts), state, at, kept = 0, actions = 0
+    cdef int64_t move, begin, end, before
+    cdef Part *each = <Part *>scratch.take(count, sizeof(Part))
+    cdef const double[::1] weights
+    cdef const double[:, :] table
+    cdef double total, least
+    cdef bint is_odd = False
+    for at, (first, targets, weights) in enumerate(parts):
+        end = first[size] if len(first) == size + 1 and not first[0] else 0
+        if not 0 < end <= min(len(targets), len(weights)):
+            return None
+        each[at], kept = Part(indices_in(first), indices_in(targets), &weights[0]), kept + end
+    cdef array to = clone(INTS, kept, False), chances = clone(DOUBLES, kept, False)
+    cdef array first_move = clone(INTS, min(<long long>size * count, kept) + 1, False)
+    cdef array codes = clone(INTS, len(first_move) - 1, False)
+    cdef array first_action = clone(INTS, size + 1, False)
+    reached(b"reading: matrices by action")
+    first_move.data.as_ints[0] = first_action.data.as_ints[0] = kept = 0
+    for state in range(size):
+        for at in range(count):
+            begin, end = entry(each[at].first, state), entry(each[at].first, state + 1)
+            if not begin <= end <= entry(each[at].first, size):
+                return None
+            total, before = 0, -1
+            for move in range(begin, end):
+                is_odd |= (entry(each[at].to, move) <= before) | (not each[at].weights[move] > 0)
+                to.data.as_ints[kept] = before = entry(each[at].to, move)
+                chances.data.as_doubles[kept] = each[at].weights[move]
+                total, kept = total + each[at].weights[move], kept + 1
+            if begin < end:
+                is_odd |= before >= size or not fabs(total - 1) < 0.9e-9
+                codes.data.as_ints[actions], actions = at, actions + 1
+                first_move.data.as_ints[actions] = kept
+        first_action.data.as_ints[state + 1] = actions
+    cdef array costs
+    found = []
+    for table in tables:
+        costs, least = clone(DOUBLES, kept, False), 0
+        for state in range(size):
+            for at in range(first_action.data.as_ints[state], first_action.data.as_ints[state + 1]):
+                total = table[state, codes.data.as_ints[at]] + 0.0
+                is_odd, least = is_odd | (not fabs(total) < 1e15), min(least, total)
+                for move in range(first_move.data.as_ints[at], first_move.data.as_ints[at + 1]):
+                    costs.data.as_doubles[move] = total
+        is_odd |= -1e-13 < least < 0  # which may be dust
+        found.append(costs)
+    return None if is_odd else (to, codes, first_action, first_move, chances, found)
 
 
 def follow(rule, found, Py_ssize_t until, is_positive):
@@ -266,7 +343,8 @@ def scan(bytes data not None, Py_ssize_t start, str delimiter, list roles, numbe
     cdef const char *line = <const char *>data + start
     cdef const char *at
     cdef char between = ord(delimiter), mark = 0
-    cdef bint is_needed, may_be_total, is_odd
+    cdef Cell cell
+    cdef bint is_needed, is_negative, may_be_total, is_odd
     cdef Names ends = Names()
     cdef list columns = [None] * width
     for i, role in enumerate(roles):
@@ -288,9 +366,12 @@ def scan(bytes data not None, Py_ssize_t start, str delimiter, list roles, numbe
             if is_needed and not cells[i].length:
                 break
             if kinds[i] == NUMBER:
-                values[i] = number_in(cells[i], &mark) if cells[i].length else blanks[i]
-                if values[i] < 0:
+                is_negative = blanks[i] != -1 and cells[i].length > 1 and cells[i].text[0] == c"-"
+                cell = Cell(cells[i].text + is_negative, cells[i].length - is_negative)
+                values[i] = number_in(cell, &mark) if cell.length else blanks[i]
+                if values[i] < 0 or is_negative and values[i] < 1e-13:  # which may be dust
                     break
+                values[i] *= -1 if is_negative else 1
         else:
             i = width
         if i < width or cells[0].length and cells[0].text[0] in b"#/":

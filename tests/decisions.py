@@ -102,3 +102,33 @@ def any_moves(draw, weights, costs, most=4):
     played = {state for state, _, to, _, _ in moves if to != state}  # an ending costs nothing
     moves = [(*move[:4], move[4] * (move[0] in played)) for move in moves]
     return [*moves, ("far", "a", "win", 0.5, 0), ("far", "a", "lose", 0.5, 0)]
+
+
+SIGNED = {"weights": st.integers(1, 3), "costs": st.sampled_from([0, 0, 0, 1, -1, 2, -3, -0.1])}
+WILD_SIGNED = WILD | {"costs": WILD["costs"] | st.sampled_from([-1, -1e-9, -(10**25), -1e-200])}
+
+
+def recurrent(kind, states, seed=1):
+    """A process that never ends: a matrix for each action, and the rewards by state and action."""
+    random, state = np.random.default_rng(seed), np.arange(states)
+    if kind == "random":
+        targets = random.integers(0, states, (4, 4, states))
+        chances = random.dirichlet([2] * 4, (4, states)).swapaxes(1, 2)
+        rewards = random.normal(size=(states, 4))
+    elif kind == "queue":  # whose server can be slow and cheap, or quick and dear
+        targets = np.array([[(state + step).clip(0, states - 1) for step in (1, 0, -1)]] * 4)
+        rates = np.array([0.2, 0.35, 0.5, 0.65])
+        chances = np.stack([[0.3] * 4, (0.7 - rates).round(2), rates], 1)[..., None]
+        rewards = 3 * (state < states - 1)[:, None] - 0.1 * state[:, None] - 5 * rates**2
+    else:  # a slippery grid, where the far corner pays and leads back to the start
+        side = round(states**0.5)
+        states, (x, y) = side**2, np.indices((side, side)).reshape(2, -1)
+        ways = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+        to = np.array(
+            [(x + i).clip(0, side - 1) * side + (y + j).clip(0, side - 1) for i, j in ways]
+        )
+        to[:, -1] = 0
+        targets = np.array([to[[way, way - 1, way - 3]] for way in range(4)])
+        chances, rewards = np.array([[0.8], [0.1], [0.1]]), np.full((states, 4), -0.04)
+        rewards[-1] = 1
+    return [each[:-1, :-1] for each in matrices(targets, chances)], rewards

@@ -53,6 +53,13 @@ def question(matrix, start, ending, costs):
     return ask(models.SparseDtmc(parts), f'{"R" if ending is None else "P"}=? [F "goal"]')
 
 
+def average(matrices, rewards):
+    """Its rewards may not be negative, so the least is taken off."""
+    least = rewards.min()
+    call = decision(matrices, rewards - least, "average", None)
+    return lambda: call() + least
+
+
 def decision(matrices, costs, aim, ending):
     """A question about a process, from a matrix for each action. Play starts in state 0."""
     builder = datastructures.SparseMatrixBuilder(
@@ -78,5 +85,7 @@ def decision(matrices, costs, aim, ending):
             paid.append(cost)
     rewards = models.SparseRewardModel(optional_state_action_reward_vector=paid)
     parts = models.SparseModelComponents(builder.build(), labels, {"cost": rewards})
+    if aim == "average":
+        return ask(models.SparseMdp(parts), "Rmax=? [LRA]")
     operator = {"minimize": "Rmin", "maximize": "Rmax", "reach": "Pmax", "avoid": "Pmin"}[aim]
     return ask(models.SparseMdp(parts), f'{operator}=? [F "goal"]')

@@ -34,7 +34,8 @@ cdef double WORTH_SOLVING = 1e6  # nanoseconds
 def after(Structure moves not None, steps, *, solver_for, budget, str way="auto"):
     """Tests can force a `way`. Work is in nanoseconds."""
     cdef Walker walker = Walker(moves, Meter(budget))
-    cdef double stepping = steps * walker.work, squaring = squaring_work(moves, steps)
+    cdef double stepping = steps * walker.work
+    cdef double squaring = squaring_work(moves.bounds[moves.components], steps)
     cdef double least = min(stepping, squaring), error = 0
     if way == "settling" or way == "auto" and least > WORTH_SOLVING and steps > UNDERFLOW:
         try:

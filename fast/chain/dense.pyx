@@ -195,6 +195,8 @@ cdef class Equations(Arena):
         cdef double cost = 1
         cdef int state, move, count
         if is_cost and moves.is_listed and (listed := rewards.each) is not None:
+            if listed.has_negative:
+                return -1
             first, each = rewards.model.first, (<array>listed.floats).data.as_doubles
             weights = (<array>rewards.model.chances.floats).data.as_doubles
         for state in moves.states[:moves.played]:

@@ -11,7 +11,7 @@ cdef double AIM = 1e-13, ENOUGH = 2e-13  # for each solution, as an answer has u
 cdef int home_in(Structure moves, int component) noexcept:
     """Where a walk has got to, once it has looked at as many moves as the trap has. Play is likely
     to be there often, and short excursions are easier to solve."""
-    cdef int state, move
+    cdef int state = 0, move
     cdef long long left = 0
     cdef unsigned long long random = 1
     cdef double rest

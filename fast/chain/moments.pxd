@@ -7,3 +7,4 @@ from .structure cimport Structure
 cdef Vector visits_of(Structure moves, Solver solver, Vector x)
 cdef dict chances_in(Structure moves, const Extended *x)
 cdef Vector means_of(Structure moves, Rewards rewards, Solver solver, Vector x)
+cdef Vector losses_of(Structure moves, Rewards rewards, Solver solver, Vector x)

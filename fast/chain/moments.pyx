@@ -5,7 +5,9 @@ from libc.math cimport INFINITY
 from ..linear.components cimport ENDING, TRAP, is_absorbing, is_played, kind_at
 from ..linear.solver cimport certified
 from ..support.arena cimport Arena
-from ..support.extended cimport Extended, accumulate, extended, plus, rounded, settled, times
+from ..support.extended cimport (
+    Extended, Net, accumulate, extended, plus, rounded, settled, signed_value, times,
+)
 
 
 cdef Vector visits_of(Structure moves, Solver solver, Vector x):
@@ -60,9 +62,40 @@ cdef Vector means_of(Structure moves, Rewards rewards, Solver solver, Vector x):
     return x
 
 
+cdef Vector losses_of(Structure moves, Rewards rewards, Solver solver, Vector x):
+    """The part of `means_of` that negative rewards make up."""
+    cdef int state, move
+    for state in range(moves.size):
+        if is_played(moves, state):
+            for move in range(moves.first[state], moves.first[state + 1]):
+                if rewards.is_loss[move]:
+                    accumulate(&x.at[state], moves.chance[move], rewards.each[move])
+            x.at[state] = settled(x.at[state])
+    solver.solve(x)
+    return x
+
+
+cdef Vector net_means(Structure moves, Rewards rewards, Solver solver, double *out):
+    """Fills in each state's mean. Their error is that of the vector, as a share of its entries."""
+    cdef Vector x, losses
+    cdef int state
+    if not rewards.is_loss:
+        x = means_of(moves, rewards, solver, solver.vector())
+        for state in range(moves.size):
+            out[state] = rounded(x.at[state])
+        return x
+    x = means_of(moves, rewards, solver, solver.vector(1e-15, 3e-13))
+    losses = losses_of(moves, rewards, solver, solver.vector(1e-15, 3e-13))
+    x.error += 2 * losses.error
+    for state in range(moves.size):
+        out[state] = signed_value(Net(x.at[state], losses.at[state]))
+    return x
+
+
 def to_come(Structure moves not None, Rewards rewards not None, Solver solver not None):
     cdef Arena scratch = Arena()
-    cdef Vector x = means_of(moves, rewards, solver, solver.vector())
+    cdef double *means = scratch.doubles(moves.size)
+    cdef Vector x = net_means(moves, rewards, solver, means)
     cdef int *endless = scratch.ints(moves.components)
     cdef int component, state, to
     for component in range(moves.components):
@@ -71,7 +104,7 @@ def to_come(Structure moves not None, Rewards rewards not None, Solver solver no
             for to in moves.to[moves.first[state]:moves.first[state + 1]]:
                 endless[component] |= endless[moves.component[to]]
     found = {
-        state: INFINITY if endless[moves.component[state]] else rounded(x.at[state])
+        state: INFINITY if endless[moves.component[state]] else means[state]
         for state in range(moves.size) if moves.component[state] >= 0
     }
     return certified(moves, found, x.error)
@@ -80,8 +113,10 @@ def to_come(Structure moves not None, Rewards rewards not None, Solver solver no
 def mean(Structure moves not None, Rewards rewards not None, Solver solver not None):
     if rewards.can_be_endless(moves):
         return INFINITY
-    cdef Vector x = means_of(moves, rewards, solver, solver.vector())
-    return certified(moves, rounded(x.at[moves.start]), x.error)
+    cdef Arena scratch = Arena()
+    cdef double *means = scratch.doubles(moves.size)
+    cdef Vector x = net_means(moves, rewards, solver, means)
+    return certified(moves, means[moves.start], x.error)
 
 
 cdef Vector leads_to(endings, Structure moves, Solver solver, Vector x):

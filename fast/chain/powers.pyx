@@ -9,28 +9,21 @@ from libc.math cimport fabs, log2
 from libc.string cimport memset
 
 from ..linear.components cimport ENDING, kind_at
-from ..support.arena cimport Arena
 from ..support.extended cimport accumulate, extended, inverse, plus, rounded, scaled, settled, times
 from ..support.simd cimport PADDING, kernels, reached
 
-cdef double ONE = 2.0 ** 480  # as it is stored. Squared, it fits a double, and 1e-440 does too
 cdef double PRODUCT = 0.3  # nanoseconds
 cdef double UNCHANGED = 1e-20
 
 
-cdef double squaring_work(Structure moves, double steps) noexcept:
+cdef double squaring_work(double size, double steps) noexcept:
     """A matrix is squared while that saves more products with x than it has rows."""
-    cdef double size = moves.bounds[moves.components]
     cdef double rows = min(steps, 2 * size) + size * log2(max(steps / (2 * size), 1.0))
     return rows * size * (PRODUCT * (size + 16) + 10) + 10 * size * size
 
 
-@cython.internal
 @cython.final
 cdef class Rows(Arena):
-    cdef double *at
-    cdef size_t count, size, half
-
     def __init__(self, size_t count, size_t size):
         self.count, self.size, self.half = count, size, size // PADDING * PADDING + PADDING + 8
         self.at = <double *>(<size_t>self.doubles(2 * count * self.half + 8) // 64 * 64 + 64)
@@ -81,7 +74,7 @@ cdef void times_power(Extended *x, Structure moves, steps, Meter meter) except *
     """In place. States are numbered as in `moves.order`."""
     cdef int size = moves.bounds[moves.components], row, column, state, move
     # Few matrices stop changing in under 8 squarings.
-    meter.foresee(squaring_work(moves, min(steps, 512 * size)), 0)
+    meter.foresee(squaring_work(size, min(steps, 512 * size)), 0)
     cdef Rows power = Rows(size, size), square = Rows(size, size)
     cdef Rows now = Rows(1, size), later = Rows(1, size)
     cdef int *place = now.ints(moves.size)

@@ -18,11 +18,11 @@ from ..linear.components cimport is_absorbing, is_played
 from ..linear.solver cimport Solver, Vector, certified
 from ..support.arena cimport Arena
 from ..support.extended cimport (
-    ROUNDING, Extended, accumulate, distance, exceeds, extended, plus, plus_product, ratio, root,
-    rounded, scaled, settled, surplus, times,
+    ROUNDING, Extended, Net, accumulate, distance, exceeds, extended, lifted, plus, plus_product,
+    ratio, root, rounded, scaled, settled, surplus, times,
 )
 from ..support.simd cimport reached
-from .moments cimport means_of, visits_of
+from .moments cimport losses_of, means_of, visits_of
 from .rewards cimport Rewards, reward
 from .structure cimport Structure
 
@@ -41,15 +41,15 @@ ctypedef struct Bounded:
 def variance(Structure moves not None, Rewards rewards not None, Solver solver not None):
     if rewards.can_be_endless(moves):
         return INFINITY
-    cdef Bounded found = variance_of(moves, rewards, solver)
-    return certified(moves, rounded(found.value), ratio(found.error, found.value))
+    found, error = net_variance(moves, rewards, solver)
+    return certified(moves, rounded(found), error)
 
 
 def standard_deviation(Structure moves not None, Rewards rewards not None, Solver solver not None):
     if rewards.can_be_endless(moves):
         return INFINITY
-    cdef Bounded found = variance_of(moves, rewards, solver)
-    return certified(moves, rounded(root(found.value)), ratio(found.error, found.value))
+    found, error = net_variance(moves, rewards, solver)
+    return certified(moves, rounded(root(found)), error)
 
 
 cdef inline Extended added_square(Extended now, Extended later) noexcept:
@@ -86,6 +86,38 @@ cdef Bounded variance_of(Structure moves, Rewards rewards, Solver solver) except
             reached(b"variance: with no doubles")
             added = Components(moves, rewards, solver, 1e-17).variance()
     return whole if exceeds(added.error, whole.error) else added
+
+
+cdef (Extended, double) net_variance(Structure moves, Rewards rewards, Solver solver) except *:
+    """With its relative error. With both signs it is found by steps, and the error is a share of
+    the variance with every reward taken as positive, if that is larger."""
+    cdef Bounded found, other
+    if not rewards.is_loss:
+        found = variance_of(moves, rewards, solver)
+        return found.value, ratio(found.error, found.value)
+    cdef Vector sizes = means_of(moves, rewards, solver, solver.vector(ROUNDING))
+    cdef Vector losses = losses_of(moves, rewards, solver, solver.vector(ROUNDING))
+    cdef Vector visits = visits_of(moves, solver, solver.vector(AIM))
+    cdef Extended value = extended(0), noise = value, flux, c, up, down
+    cdef Net now, later
+    cdef int state, move, to
+    for state in range(moves.size):
+        now = Net(sizes.at[state], losses.at[state])
+        for move in range(moves.first[state], moves.first[state + 1] * is_played(moves, state)):
+            to, c, flux = moves.to[move], rewards.each[move], moves.chance[move]
+            later = Net(plus(c, sizes.at[to]), losses.at[to])
+            later.loss = plus(later.loss, c) if rewards.is_loss[move] else later.loss
+            up, down, flux = lifted(later, now), lifted(now, later), times(visits.at[state], flux)
+            value = plus_product(value, flux, square(distance(up, down)))
+            noise = plus_product(noise, flux, square(plus(up, down)))
+    noise = times(noise, square(extended(min(max(sizes.error, losses.error), 1.0))))
+    found = disturbed(value, scaled(value, min(visits.error, 1.0)), noise)
+    if ratio(found.error, value) > TOLERANCE:
+        reached(b"variance: beside that of the sizes")
+        other = variance_of(moves, rewards, solver)
+        if exceeds(other.value, plus(value, other.error)):
+            return value, ratio(found.error, surplus(other.value, other.error))
+    return value, ratio(found.error, value)
 
 
 cdef Bounded disturbed(Extended value, Extended error, Extended noise) noexcept:

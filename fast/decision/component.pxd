@@ -14,6 +14,7 @@ cdef class Component(Arena):
     cdef Extended *chance
     cdef Extended *leak  # of each action, the chance to leave the component
     cdef Extended *amount  # and its mean reward, with the values of the states outside
+    cdef Extended *loss  # the part of that which is negative, and counts against; or NULL
     cdef int *policy  # the action that each state takes
     cdef double *near  # the chances, rounded down for the sweeps
     cdef bint is_max

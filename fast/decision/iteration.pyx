@@ -46,13 +46,15 @@ ctypedef struct Result:  # the best so far
 
 cdef double optimize(Component component, double aim, int words, Extended *x, char *ties) except -1:
     """Fills in the best values and the actions that tie, and returns a bound on the relative error.
-    That is within `aim`, unless more digits would be past a limit. It starts with so many `words`.
+    With both signs, x has the values with every reward taken as positive, and then their losses.
+    The bound is within `aim`, unless more digits would be past a limit. It starts with `words`.
     """
     cdef Attempt attempt
     cdef Result result = Result(x, ties, INFINITY)
     cdef int more
     cdef double bits = 0
     cdef bint may_merge = component.size >= LARGE and not component.is_merged and is_free(component)
+    may_merge &= component.loss == NULL
     while True:
         try:
             component.meter.foresee(0, 3.0 * words * component.size)
@@ -66,6 +68,8 @@ cdef double optimize(Component component, double aim, int words, Extended *x, ch
             if rounded(bound) < result.error:
                 result.error = rounded(bound)
                 memcpy(x, attempt.x, component.size * sizeof(Extended))
+                if component.loss:
+                    memcpy(x + component.size, attempt.losses.x, component.size * sizeof(Extended))
                 memcpy(ties, attempt.ties, component.first[component.size])
             if result.error <= aim or component.is_merged and words != EXTENDED:
                 return result.error + (words > FROM_HOME) * 4 * attempt.share * component.size
@@ -125,7 +129,7 @@ cdef class Attempt(Arena):
     """In one arithmetic."""
 
     cdef Component component
-    cdef Values values
+    cdef Values values, losses  # the second is None unless rewards have both signs
     cdef Extended *x
     cdef Extended *r
     cdef Extended *doubt  # the size of d, for each action
@@ -144,6 +148,7 @@ cdef class Attempt(Arena):
     def __cinit__(self, Component component, int words, double aim):
         cdef int action, most = 0, actions = component.first[component.size]
         self.component, self.values = component, values_for(component, words)
+        self.losses = values_for(component, words) if component.loss else None
         self.x, self.r = self.numbers(component.size), self.numbers(component.size)
         self.doubt, self.gains = self.numbers(actions), self.doubles(actions)
         self.ties, self.gained = self.flags(actions), self.doubles(component.size)
@@ -160,7 +165,23 @@ cdef class Attempt(Arena):
         cdef int state
         for state in range(self.component.size):
             self.r[state] = self.component.amount[self.component.policy[state]]
-        return values.solve(self.component.policy, self.r, ROUNDING)
+        if not values.solve(self.component.policy, self.r, ROUNDING):
+            return False
+        if self.losses is not None:
+            for state in range(self.component.size):
+                self.r[state] = self.component.loss[self.component.policy[state]]
+            self.losses.borrow(values)
+            self.losses.solve(self.component.policy, self.r, ROUNDING)
+            values.error = plus(values.error, scaled(self.losses.error, 2))
+        return True
+
+    cdef inline Balance balance(self, int state, int action) noexcept:
+        """A loss was counted as a gain, and so is taken off twice."""
+        cdef Balance lost, whole = self.values.balance(state, action, self.component.amount[action])
+        if self.losses is None:
+            return whole
+        lost = self.losses.balance(state, action, self.component.loss[action])
+        return Balance(plus(whole.up, scaled(lost.down, 2)), plus(whole.down, scaled(lost.up, 2)))
 
     cdef bint iterate(self, bint may_pause) except -1:
         """Until no action is surely better. It returns False for a pause, if it only creeps on.
@@ -243,7 +264,9 @@ cdef class Attempt(Arena):
         cdef Balance balance
         cdef int state, action, own
         cdef bint has_switched = False, is_gain
-        cdef bint is_plain = self.words == EXTENDED and rounded(error) < 1e-10
+        cdef bint is_plain = (
+            self.words == EXTENDED and rounded(error) < 1e-10 and not component.loss
+        )
         self.has_sure_gain = False
         for state in range(component.size):
             self.rough[state] = rounded(values.x[state])
@@ -252,7 +275,7 @@ cdef class Attempt(Arena):
             for action in range(component.first[state], component.first[state + 1]):
                 if is_plain and action != own and self.plainly_loses(state, action):
                     continue
-                balance = values.balance(state, action, component.amount[action])
+                balance = self.balance(state, action)
                 is_gain = exceeds(balance.up, balance.down)
                 sides = balance.up if is_gain else balance.down
                 gap = surplus(sides, balance.down if is_gain else balance.up)
@@ -284,12 +307,28 @@ cdef class Attempt(Arena):
         cdef Component component = self.component
         cdef double most = 0
         cdef int action
+        if component.first[component.size] == component.size and self.words == EXTENDED:
+            reached(b"decision: no choice")
+            return self.values.error
+        if component.loss:  # for which x is not the best of its kind
+            return self.witnessed()
         for action in range(component.first[component.size]):
             if self.ties[action] and self.doubt[action].high:
                 if not component.amount[action].high:
                     return self.witnessed()
                 most = max(most, ratio(self.doubt[action], component.amount[action]))
         return extended(2 * most) if 2 * most <= aim else self.witnessed()
+
+    cdef Extended least_tie(self) noexcept:
+        """With both signs, a fair bet ties with a free way out. The error of that 0 is measured
+        against the least amount of any tie."""
+        cdef Extended *amount = self.component.amount
+        cdef Extended least = extended(0)
+        cdef int action
+        for action in range(self.component.first[self.component.size] * (self.losses is not None)):
+            if self.ties[action] and amount[action].high:
+                least = least if least.high and exceeds(amount[action], least) else amount[action]
+        return least
 
     cdef Extended witnessed(self) except *:
         """Finds w by policy iteration too. A visit to a state earns 16 times its greatest d, and
@@ -298,7 +337,7 @@ cdef class Attempt(Arena):
         cdef Values w = self.values
         cdef int *policy = self.ints(component.size)
         cdef int state, action, own
-        cdef Extended bound, most, excess, noise = extended(0)
+        cdef Extended bound, most, excess, size, noise = extended(0), floor = self.least_tie()
         cdef Balance balance
         cdef double largest
         cdef bint has_switched = True
@@ -317,10 +356,11 @@ cdef class Attempt(Arena):
             bound, largest, has_switched = extended(0), 1e-300, False
             for state in range(component.size):
                 largest = max(largest, rounded(w.x[state]))
-                if exceeds(w.x[state], times(bound, self.x[state])):
-                    if not self.x[state].high:
+                size = self.x[state] if self.x[state].high else floor
+                if exceeds(w.x[state], times(bound, size)):
+                    if not size.high:
                         return extended(1)
-                    bound = times(w.x[state], inverse(self.x[state]))
+                    bound = times(w.x[state], inverse(size))
             if rounded(bound) > BEARABLE:
                 return bound
             for state in range(component.size):

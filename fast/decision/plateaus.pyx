@@ -10,7 +10,7 @@ from ..linear.components cimport Graph, add_up, place_of, root_of
 from ..support.arena cimport Arena
 from ..support.extended cimport distance, exceeds, inverse, plus, ratio, times
 from .component cimport moves_of
-from .structure cimport Process
+from .structure cimport Process, process_of
 
 
 cdef bint is_free(Component component) noexcept:
@@ -39,11 +39,7 @@ cdef Component with_plateaus_merged(
     cdef Component merged = quotient(component, x, parent, group)
     if merged.size == component.size:
         return None
-    cdef Process process = Process.__new__(Process)
-    process.size, process.actions = merged.size, merged.first[merged.size]
-    process.first_action, process.first_move, process.to = merged.first, merged.begin, merged.to
-    process.moves = merged.begin[process.actions]
-    process.find_sources()
+    cdef Process process = process_of(merged)
     cdef char *loops = scratch.flags(process.actions)
     for action in range(process.actions):
         loops[action] = not merged.leak[action].high

@@ -4,6 +4,7 @@ from ..linear.components cimport Graph
 from ..support.arena cimport Arena
 from ..support.extended cimport Extended
 from ..support.meter cimport Meter
+from .component cimport Component
 
 
 @cython.final
@@ -48,3 +49,6 @@ cdef inline int first_allowed(Process process, const char *allowed, int state) n
         if allowed[action]:
             return action
     return -1
+
+
+cdef Process process_of(Component component)

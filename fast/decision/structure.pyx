@@ -203,6 +203,16 @@ cdef class Process(Arena):
             choice[state] = action
 
 
+cdef Process process_of(Component component):
+    """For searches. It borrows the component's arrays."""
+    cdef Process process = Process.__new__(Process)
+    process.size, process.actions = component.size, component.first[component.size]
+    process.first_action, process.first_move = component.first, component.begin
+    process.to, process.moves = component.to, component.begin[process.actions]
+    process.find_sources()
+    return process
+
+
 @cython.internal
 @cython.final
 cdef class Choosing(Arena):

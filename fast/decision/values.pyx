@@ -5,12 +5,12 @@ from heapq import heappop, heappush
 cimport cython
 from libc.string cimport memcmp, memcpy, memset
 
-from ..linear.components cimport Graph, add_move
-from ..linear.solver cimport Solver, Vector
+from ..linear.components cimport add_move
+from ..linear.solver cimport Vector
 from ..linear.symbolic cimport Plan
 from ..linear.system cimport System
 from ..support.extended cimport (
-    accumulate, exceeds, extended, inverse, plus, plus_product, settled, surplus, times,
+    exceeds, extended, inverse, plus, plus_product, surplus, times,
 )
 from ..support.multiword cimport (
     Word, add, combine, invert, is_above, multiply, narrowed, power, widen,
@@ -31,36 +31,28 @@ cdef Values values_for(Component component, int words):
     return values
 
 
-cdef inline Extended after(
-    Component component, int action, Extended amount, const Extended *x
-) noexcept:
-    """An amount, plus the mean of x after an action."""
-    cdef int move
-    for move in range(component.begin[action], component.begin[action + 1]):
-        accumulate(&amount, component.chance[move], x[component.to[move]])
-    return settled(amount)
-
-
 cdef class Values(Arena):
     cdef bint solve(self, const int *policy, const Extended *r, double aim) except -1:
         """Finds the x with x = r + Qx, or returns False if the policy may never end."""
         raise NotImplementedError
 
+    cdef void borrow(self, Values other) except *:
+        """Takes over what another of its kind has worked out for the policy."""
+
     cdef Balance balance(self, int state, int action, Extended amount) noexcept:
         return Balance(after(self.component, action, amount, self.x), self.x[state])
 
 
-@cython.internal
 cdef class ByChain(Values):
     """By the solver of any chain, which is kept while the policy stays the same."""
 
-    cdef Solver solver
-    cdef int *policy
-    cdef int home  # a state at which play stops, or -1
-    cdef double charged  # of the solver's work
-
     def __cinit__(self, int size):
         self.policy, self.home, self.bits = self.ints(size), -1, 75
+
+    cdef void borrow(self, Values other) except *:
+        cdef ByChain lender = other
+        self.solver, self.home, self.charged = lender.solver, lender.home, lender.charged
+        memcpy(self.policy, lender.policy, self.component.size * sizeof(int))
 
     cdef Graph graph_of(self, const int *policy):
         """With one more state, for all that is outside."""
@@ -92,7 +84,7 @@ cdef class ByChain(Values):
         self.solver, self.charged = Solver(graph, self.component.meter.budget), 0
         return True
 
-    cdef double solved(self, Extended *x, double aim, bint transposed=False) except -1:
+    cdef double solved(self, Extended *x, double aim, bint transposed) except -1:
         """Turns r into x, and returns the error."""
         cdef int size = self.component.size
         cdef Vector vector = self.solver.vector(aim, max(aim, 9e-13))
@@ -113,7 +105,7 @@ cdef class ByChain(Values):
         if not self.prepare(policy):
             return False
         memcpy(self.x, r, self.component.size * sizeof(Extended))
-        self.error = extended(self.solved(self.x, aim))
+        self.error = extended(self.solved(self.x, aim, False))
         return True
 
 
@@ -149,7 +141,8 @@ cdef class FromHome(ByChain):
         for state in range(component.size):
             self.on_the_way[state], self.lost[state] = r[state], component.leak[policy[state]]
         self.on_the_way[home] = self.lost[home] = extended(0)
-        self.error = extended(2 * (self.solved(self.on_the_way, aim) + self.solved(self.lost, aim)))
+        error = self.solved(self.on_the_way, aim, False) + self.solved(self.lost, aim, False)
+        self.error = extended(2 * error)
         cdef Extended leak = after(component, policy[home], component.leak[policy[home]], self.lost)
         if not leak.high:
             return False

@@ -75,6 +75,20 @@ typedef struct {
     double residual, solution; /* their norms */
 } Krylov;
 
+/* A decision process, in blocks of states. Block b has the slots from first[b] up to first[b + 1],
+ * one for each action of its states. A slot has `width` rows from `begin`, one for each move, with an
+ * entry for each state. Padding has a chance of 0, and a missing action has a reward of NaN.
+ * If the first `to` of a row is negative, the row leads to the states from its complement on. */
+enum { STATES_AT_ONCE = 8 };
+typedef struct {
+    ptrdiff_t states; /* a multiple of that */
+    int *first, *begin, *width, *to;
+    double *chance, *reward, *reward_low;
+    float *tail; /* the share by which a chance falls short of the one that was meant */
+    double factor, factor_low, tie;
+    int is_relative; /* whether a wide worth is given less the x of its state */
+} Bellman;
+
 /* One vector path. Each function is described where it is defined. */
 typedef struct {
     const char *name;
@@ -101,6 +115,8 @@ typedef struct {
                              double *high, double *low);
     void (*multiply_compensated)(const double *a, const double *b, double *c, ptrdiff_t rows,
                                  ptrdiff_t size, ptrdiff_t stride);
+    void (*bellman)(const Bellman *, const double *x, double *out, uint32_t *choice, double *worths,
+                    int is_wide);
     void (*sweep)(const Sweeps *, double *y, int triangle, int transposed);
     void (*bicgstab_start)(Krylov *), (*bicgstab_step)(Krylov *);
     void (*gambler_odds)(const double *behind, const double *ahead, const double *p,

@@ -92,15 +92,13 @@ static void substitute(const double *a, ptrdiff_t stride, ptrdiff_t size, const 
     memset(x + size, 0, DOUBLES * sizeof(double));
 }
 
-/* high + low += x a, for a square a, to within 2^-76 for each row. The leading 26 bits of two
- * doubles have an exact product. */
+/* high + low += x a, for a square a, to within 2^-76 for each row. */
 static void multiply_exactly(const double *x, const double *a, ptrdiff_t stride, ptrdiff_t size,
                              double *high, double *low) {
-    const u64s leading = all64(~0ULL << 27);
     for (ptrdiff_t i = 0; i < size; i++) {
-        const f64s whole = x[i] - (f64s){0}, head = (f64s)((u64s)whole & leading);
+        const f64s whole = x[i] - (f64s){0}, head = leading(whole);
         for (ptrdiff_t j = 0; x[i] && j < size; j += DOUBLES) {
-            const f64s entry = load64(a + i * stride + j), top = (f64s)((u64s)entry & leading);
+            const f64s entry = load64(a + i * stride + j), top = leading(entry);
             const f64s most = head * top, before = load64(high + j);
             const f64s sum = before + most, added = sum - before;
             const f64s rest = (whole - head) * top + whole * (entry - top);

@@ -6,10 +6,6 @@
 
 INLINE f64s all_doubles(double value) { return (f64s){0} + value; }
 
-INLINE f64s pick64(u64s mask, f64s a, f64s b) {
-    return (f64s)((mask & (u64s)a) | (~mask & (u64s)b));
-}
-
 /* Twelve terms, in groups that need not wait for one another. */
 INLINE f64s polynomial(const double terms[12], f64s x) {
     const f64s square = x * x, fourth = square * square;

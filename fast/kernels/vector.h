@@ -51,6 +51,12 @@ INLINE f64s load64(const double *from) { f64s v; memcpy(&v, from, sizeof v); ret
 INLINE void store32(uint32_t *to, u32s v) { memcpy(to, &v, sizeof v); }
 INLINE void store64(double *to, f64s v) { memcpy(to, &v, sizeof v); }
 
+INLINE f64s pick64(u64s mask, f64s a, f64s b) {
+    return (f64s)((mask & (u64s)a) | (~mask & (u64s)b));
+}
+/* The leading 26 bits. The product of two such is exact. */
+INLINE f64s leading(f64s a) { return (f64s)((u64s)a & all64(~0ULL << 27)); }
+
 #if VECTOR_BYTES < 64 /* Without mask registers, a mask is a vector of all-ones and zeros. */
 typedef u32s mask32;
 typedef u8s mask8;

@@ -30,6 +30,7 @@ cdef inline double complement(double p) noexcept nogil:
 
 
 cdef double excess(double value) noexcept nogil
+cdef Extended of_ratio(top, bottom)
 cdef array complements(chances)
 cdef void read_numbers(numbers, Extended *out) except *
 cdef void read_complements(chances, const Extended *read, Extended *out) except *

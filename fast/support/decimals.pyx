@@ -5,6 +5,7 @@ The float 0.9999 is 1e-17 off, and over 100,000 levels that alone would cost an 
 
 from cpython.array cimport clone
 from libc.float cimport DBL_EPSILON, DBL_MIN
+from libc.math cimport fabs
 from libc.string cimport memcpy
 
 from .extended cimport extended, join, surplus
@@ -73,32 +74,35 @@ cdef Extended of_ratio(top, bottom):
 
 
 cdef void read_numbers(numbers, Extended *out) except *:
+    """Without their signs."""
     cdef array floats = numbers.floats
     cdef const double *values = floats.data.as_doubles
     cdef Py_ssize_t index
     cdef Extended number = extended(0)
+    cdef double value
     first_places = {}
     for index in range(len(floats)):
-        if index > 1 and values[index] == values[index - 2]:  # chains repeat a few values
+        value = fabs(values[index])
+        if index > 1 and value == fabs(values[index - 2]):  # chains repeat a few values
             out[index] = out[index - 2]
-        elif is_usual(values[index]):
-            number = extended(values[index])
-            number.low -= excess_as(values[index], number.high)
+        elif is_usual(value):
+            number = extended(value)
+            number.low -= excess_as(value, number.high)
             out[index] = number
-        elif values[index] == 0:
+        elif value == 0:
             out[index] = extended(0)
-        elif first_places.setdefault(values[index], index) < index:
-            out[index] = out[<Py_ssize_t>first_places[values[index]]]
+        elif first_places.setdefault(value, index) < index:
+            out[index] = out[<Py_ssize_t>first_places[value]]
         else:
             from decimal import Decimal
 
             reached(b"decimals: spelled out")
-            top, bottom = Decimal(repr(values[index])).as_integer_ratio()
+            top, bottom = Decimal(repr(value)).as_integer_ratio()
             out[index] = of_ratio(top, bottom)
     before = None
     for index, other in numbers.others.items():
         if other is not before:
-            before, number = other, of_ratio(other.numerator, other.denominator)
+            before, number = other, of_ratio(abs(other.numerator), other.denominator)
         out[index] = number
 
 

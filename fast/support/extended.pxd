@@ -157,3 +157,23 @@ cdef inline Extended scaled(Extended a, double factor) noexcept nogil:
 cdef inline double ratio(Extended a, Extended b) noexcept nogil:
     """0 / 0 is 0."""
     return a.high and rounded(Extended((a.high + a.low) / (b.high + b.low), 0, a.scale - b.scale))
+
+
+ctypedef struct Net:  # a total of both signs
+    Extended size  # as it would be if every term were positive
+    Extended loss  # the part of that which the negative terms make up
+
+
+cdef inline double signed_value(Net a) noexcept nogil:
+    """What is far below the rounding of the terms is 0."""
+    if not a.loss.high:
+        return rounded(a.size)
+    cdef Extended twice = plus(a.loss, a.loss), gap = distance(a.size, twice)
+    if ratio(gap, a.size) < 1e-19:
+        return 0
+    return rounded(gap) if exceeds(a.size, twice) else -rounded(gap)
+
+
+cdef inline Extended lifted(Net a, Net b) noexcept nogil:
+    """The value of a, plus twice the losses of both. So it compares with `lifted(b, a)`."""
+    return plus(a.size, plus(b.loss, b.loss)) if b.loss.high else a.size

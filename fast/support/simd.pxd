@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "api.h" nogil:
-    enum: PADDING, ROW_PADDING
+    enum: PADDING, ROW_PADDING, STATES_AT_ONCE
 
     ctypedef struct Game:
         uint64_t start, playing, endings, max_draws, opening
@@ -54,6 +54,19 @@ cdef extern from "api.h" nogil:
         double *vectors[8]
         double residual, solution
 
+    ctypedef struct Bellman:
+        ptrdiff_t states
+        int *first
+        int *begin
+        int *width
+        int *to
+        double *chance
+        double *reward
+        double *reward_low
+        float *tail
+        double factor, factor_low, tie
+        bint is_relative
+
     ctypedef struct Kernels:
         const char *name
         double (*expected_turns)(const double *, size_t) noexcept nogil
@@ -85,6 +98,9 @@ cdef extern from "api.h" nogil:
         ) noexcept nogil
         void (*multiply_compensated)(
             const double *, const double *, double *, ptrdiff_t, ptrdiff_t, ptrdiff_t
+        ) noexcept nogil
+        void (*bellman)(
+            const Bellman *, const double *, double *, uint32_t *, double *, bint
         ) noexcept nogil
         void (*sweep)(const Sweeps *, double *, int, bint) noexcept nogil
         void (*bicgstab_start)(Krylov *) noexcept nogil

@@ -1,4 +1,7 @@
-"""A number for each move, from 0 up. A game's *total* is their sum over its moves."""
+"""A number for each move. A game's *total* is their sum over its moves.
+
+Only means and variances take negative ones. For those, `endless` stands for either infinity.
+"""
 
 from collections.abc import Callable
 

@@ -21,7 +21,11 @@ comparison is certain. See Puterman, Markov Decision Processes, chapter 7.
 (Fraction(3, 2), 1)
 """
 
+from .horizon import by_doubling, finite_horizon
 from .optimum import Optimum, avoid, maximize, minimize, reach
+from .over_time import average, discounted
+from .signed import net_total
 from .structure import Process
 
 __all__ = ["Optimum", "Process", "avoid", "maximize", "minimize", "reach"]
+__all__ += ["average", "by_doubling", "discounted", "finite_horizon", "net_total"]

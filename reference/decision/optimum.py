@@ -22,6 +22,7 @@ from .structure import (
 )
 
 Evaluate = Callable[[Structure, Rewards], Numbers]  # so that a caller can limit the work
+Best = Callable[[Iterable[Number]], Number]  # min or max
 
 
 class Optimum(NamedTuple):
@@ -82,7 +83,7 @@ def iterate(
     options: Options,
     choices: Choices,
     rewards: Rewards,
-    best: Callable[[Iterable[Number]], Number],
+    best: Best,
     evaluate: Evaluate,
 ) -> tuple[Numbers, Options]:
     """Policy iteration. Returns the best values, and the actions that tie for them.
@@ -105,8 +106,9 @@ def iterate(
 
 def worth(action: Action, rewards: Rewards, values: Numbers) -> Number:
     """q: the total if play takes this action once, and then gets these values."""
-    if any(values[state] == inf for state in targets([action])):
-        return inf
+    for state in targets([action]):
+        if abs(values[state]) == inf:
+            return values[state]
     return sum(move.chance * (rewards(move) + values[move.to]) for move in action)
 
 

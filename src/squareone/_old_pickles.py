@@ -21,7 +21,8 @@ def upgraded_chain(stored: dict[str, Any]) -> dict[str, Any]:
         stored = stored | {"is_priced": stored["rules"][2] != 1}
     elif stored["format"] < 3 and stored["costs"]:
         stored = stored | {"costs": _without_default_loops(stored)}
-    return {"named": {}, "traps": (), "unexplored": (), "doubt": ""} | stored
+    added = dict.fromkeys(("traps", "unexplored", "criterion"), ())
+    return {**added, "named": {}, "doubt": "", "plan": None, **stored}
 
 
 def _without_default_loops(stored: dict[str, Any]) -> tuple[bytes, object]:

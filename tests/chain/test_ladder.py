@@ -110,7 +110,7 @@ def test_falls_that_would_fill_a_matrix():
         (([0.5], [0, 0]), "fall has 2 values, but .* each of the 1 level"),
         (([0.5, 0.5], [0, 2]), "the fall from level 1 is 2, but .* from 0 to 1"),
         (([0.5, 0.5], "down", [1]), "cost has 1 value, but"),
-        (([0.5, 0.5], "down", [1, -1]), "the cost of level 1 is -1, but it must not be negative"),
+        (([0.5, 0.5], "down", [1, -1e301]), "the cost of level 1 is .* at least -1e.300"),
         (([0.5], "down", 1, float("nan")), "fail_cost is nan"),
         (([0.5], "down", float("inf")), "cost is inf"),
         (([0.5], "down", True), "cost is True"),

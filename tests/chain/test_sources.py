@@ -124,7 +124,7 @@ def test_a_rule_that_never_stops(rule, message):
         (lambda: sq.Chain([(0, 1, 0.5), (0, 2, 0.500000002)]), "add up to 1.000000002"),
         (lambda: sq.Chain([(0, 1, 60), (0, 2, 40)]), "for a percentage, write 60%"),
         (lambda: sq.Chain([(0, 1, 1.5), (0, 2, -0.5)]), r"moves\[1\]: the chance is -0.5"),
-        (lambda: sq.Chain([(0, 1, 1, -1)]), "the cost is -1, but it must not be negative"),
+        (lambda: sq.Chain([(0, 1, 1, -math.inf)]), "the cost is -inf"),
         (lambda: sq.Chain([(0, 1, 1, math.inf)]), "the cost is inf"),
         (lambda: sq.Chain(RELEASE, "Build"), "start is 'Build', but .* 'build', 'test'"),
         (lambda: CHAIN.given("test"), "ending is 'test', but .* endings: 'shipped', 'dropped'"),
@@ -215,7 +215,7 @@ def test_a_state_may_have_any_name(name):
     [
         (TEXT.replace("0.25", "0.2"), "line 4: the chances of state 'test' add up to 0.95"),
         (TEXT.replace("0.25", "often"), "line 5: chance is often, but it must be a number"),
-        (TEXT.replace("0.25,10", "0.25,-1"), "line 5: cost is -1, but it must be a number from 0"),
+        (TEXT.replace("0.25,10", "0.25,--1"), "line 5: cost is --1, but it must be a number"),
         (TEXT.replace("test,build", "test,"), "line 5: to is empty"),
         ('from,to,chance,cost\na,b,1,"1,500"\n', "line 2: the cost is 1,500, where the mark"),
         ("a,b,1\n", "no columns named from, to, chance"),

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import squareone as sq
-from squareone.decision import _optimum
+from squareone._model import optimizing
 from squareone.fast import decision as fast
 from squareone.fast.chain import Rewards
 from tests.decisions import PLAIN, WILD, any_moves, gambler, ladder_of, slippery, tangle, upgrades
@@ -147,7 +147,7 @@ def test_every_arithmetic_gives_the_same_values(moves, words):
     model = sq.DecisionProcess(moves, 0)._optimizing
     costs, win = Rewards(model.offered.costs), model.offered.names.index("win")
     for aim, subject in QUESTIONS:
-        ask = getattr(fast, aim), model.fast, costs if subject == "cost" else win, _optimum.SEARCH
+        ask = getattr(fast, aim), model.fast, costs if subject == "cost" else win, optimizing.SEARCH
         wide, usual = (ask[0](*ask[1:], words=each)[0] for each in (words, 0))
         assert all(close(*pair, 1e-13) for pair in zip(wide, usual, strict=True))
 
@@ -310,14 +310,14 @@ def test_a_long_corridor_of_free_moves_is_walked_to_its_end():
 
 
 def limited(work):
-    return mock.patch.object(_optimum, "SEARCH", _optimum.SEARCH._replace(work=work))
+    return mock.patch.object(optimizing, "SEARCH", optimizing.SEARCH._replace(work=work))
 
 
 def test_work_past_the_limit_is_refused():
     with limited(1e6), pytest.raises(sq.LimitError, match="finding the best strategy would take"):
         ladder_of(upgrades(1000)).minimize()
     with (
-        mock.patch.dict(_optimum.MAX_CHAIN_STEPS, exact=11 * 10**7),
+        mock.patch.dict(optimizing.MAX_CHAIN_STEPS, exact=11 * 10**7),
         pytest.raises(sq.LimitError, match=r"in fractions, finding .*; ask for floats"),
     ):
         ladder_of(upgrades(600)).minimize(exact=True)

@@ -192,7 +192,7 @@ SUM = "the chances of action 'y' in state 'a' add up to 0.5"
         (lambda: Process("moves.csv"), "see DecisionProcess.read"),
         (lambda: Process([("a", "b", 1)]), r"moves\[0\] is .*, but a move must be .from, action"),
         (lambda: Process([("a", [], "b", 1)]), "the action is .*, but it must be hashable"),
-        (lambda: Process([("a", "x", "b", 1, -1)]), r"moves\[0\]: the cost is -1"),
+        (lambda: Process([("a", "x", "b", 1, "x")]), r"moves\[0\]: the cost is x"),
         (lambda: Process(WAIT, columns=COLUMNS), "moves is neither"),
         (
             lambda: Process(pd.DataFrame([("a", None, "b", 1, 1)], columns=COLUMNS)),

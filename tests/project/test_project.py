@@ -237,7 +237,9 @@ def test_each_module_of_the_spec_has_a_twin_of_its_name():
 def positional(function):
     parameters = inspect.signature(function).parameters.values()
     names = (each.name for each in parameters if each.kind != each.KEYWORD_ONLY)
-    return [name for name in names if name != "budget"]
+    unread = {"model": "process", "costs": "rewards"}  # which sweeps take straight from the layer
+    is_swept = function.__module__.startswith("squareone.fast.decision")
+    return [unread.get(name, name) if is_swept else name for name in names if name != "budget"]
 
 
 @pytest.mark.programs

@@ -5,12 +5,12 @@ import re
 import sys
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from .._model import format_state
+from .._support.arrays import np
 from .._support.format import format_count
 from .._twins.arithmetic import choose
 from ..chain import Chain
@@ -20,6 +20,7 @@ from .questions import Questions, with_questions
 from .report import GameReport
 from .strategy import in_words, report_strategy
 from .totals import doubt_of, report_chain, traps_of
+from .values import report_values
 
 if TYPE_CHECKING:
     from ..decision import DecisionProcess, Strategy
@@ -94,13 +95,15 @@ def chain(options: Questions, file: TableFile, given: str | None) -> None:
     game = game if given is None else game.given(given)
     graph_at_the_end(options.graph, game)
     states = game.states
-    wanted = options.table or (len(states) <= SHORT_TABLE and not options.csv)
-    units = game._units[: None if game._names or not doubt_of(game) else 1]
-    table = game._rows(choose(**options.how), units) if wanted else []
     opening = f"A chain of {format_count(len(states), 'state')}, from {format_state(game.start)}"
     opening += "." if given is None else f", given that it ends in {format_state(given)}."
-    settings = {"states": len(states), "start": game.start, "given": given}
-    report_chain(options, GameReport(settings, opening, {"states": table}), game, with_endings=True)
+    report = GameReport({"states": len(states), "start": game.start, "given": given}, opening)
+    if options.over_time:
+        return report_values(options, report, game, with_endings=True)
+    wanted = options.table or (len(states) <= SHORT_TABLE and not options.csv)
+    units = game._units[: None if game._names or not doubt_of(game) else 1]
+    report.tables["states"] = table = game._rows(choose(**options.how), units) if wanted else []
+    report_chain(options, report, game, with_endings=True)
     if options.as_text:
         print_table(table, 6)
 
@@ -126,20 +129,30 @@ def decide(options: Questions, file: TableFile, **aims: str | None) -> None:
             "give one of --minimize, --maximize, --reach and --avoid, such as --minimize cost"
         )
     ((aim, subject),) = asked.items()
+    for name in options.over_time.keys() - {"horizon"} if aim in ("reach", "avoid") else ():
+        raise click.UsageError(f"--{name} goes with --minimize or --maximize, and not with --{aim}")
     process = file.read(DecisionProcess)
-    best: Strategy = getattr(process, aim)(subject, **options.how)
-    everywhere = islice(process._optimizing.offered_everywhere(), MOST_COMPARED)
+    best: Strategy = getattr(process, aim)(subject, **options.over_time, **options.how)
+    everywhere = offered_everywhere(process)[:MOST_COMPARED]
     others = {f"always {name}": process.follow(partial(always, name)) for name in everywhere}
     opening = (
         f"A process of {format_count(len(process.states), 'state')}. From "
         f"{format_state(process.start)}, the {best._question} is {in_words(best.value)}."
     )
-    if best.value == math.inf and traps_of(best.chain, options):
-        is_least = aim == "minimize"
-        opening += " No strategy surely ends." if is_least else " This is one way to pay for ever."
-    settings = {"states": len(process.states), "start": process.start, **asked}
+    if abs(best.value) == math.inf and not options.over_time and traps_of(best.chain, options):
+        is_worst = (aim == "minimize") == (best.value > 0)
+        opening += " No strategy surely ends." if is_worst else " This is one way to pay for ever."
+    settings = {"states": len(process.states), "start": process.start, **asked, **options.over_time}
     report = GameReport(settings, opening, {"strategy": best._rows()})
     report_strategy(options, report, best, others, with_endings=True)
+
+
+def offered_everywhere(process: "DecisionProcess") -> list[object]:
+    """The actions that each state with a choice has."""
+    names, codes, first, _ = process._optimizing.actions()
+    counts = np.diff(first)
+    offers = np.bincount(codes[(counts > 1).repeat(counts)])
+    return [names[code] for code in np.flatnonzero(offers == (counts > 1).sum()).tolist()]
 
 
 def always(action: object, _: object) -> object:

@@ -23,6 +23,7 @@ from .questions import Questions, with_questions
 from .report import GameReport
 from .strategy import in_words, report_strategy
 from .totals import report_chain
+from .values import report_values
 
 WORDS = {
     "bottom": "falls to the bottom",
@@ -108,6 +109,13 @@ def ladder(
 def report_levels(options: Questions, game: Ladder, falls: str) -> None:
     """`falls` is in the user's words, since of two levels "down" is also "bottom"."""
     graph_at_the_end(options.graph, game)
+    opening = (
+        f"A ladder from level {game.start} to level {game.levels}. Each step is an attempt, and a "
+        f"failure {falls}."
+    )
+    if options.over_time:
+        report = GameReport({"levels": game.levels, "start": game.start}, opening)
+        return report_values(options, report, game, with_endings=False)
     # With no one cost to lower, the advice is on the number of steps.
     single = game._with(_named_prices={}) if game._names else game
     slopes = single.sensitivity(**options.how)
@@ -118,12 +126,8 @@ def report_levels(options: Questions, game: Ladder, falls: str) -> None:
         | {"sensitivity": slopes[row["state"]], "saving": saving(game, row["state"], slopes)}
         for row in game.table(**options.how)[:-1]
     ]
-    savings = {row["level"]: row["saving"] for row in levels if row["saving"]}
+    savings = {row["level"]: row["saving"] for row in levels if row["saving"] > 0}
     best = max(savings, key=savings.__getitem__, default=None)
-    opening = (
-        f"A ladder from level {game.start} to level {game.levels}. Each step is an attempt, and a "
-        f"failure {falls}."
-    )
     settings = {"levels": game.levels, "start": game.start, "most_worth_improving": best}
     report_chain(
         options, GameReport(settings, opening, {"levels": levels}), game, with_endings=False
@@ -144,7 +148,7 @@ def protected(game: Ladder, extra: Any, fall: str) -> Ladder:
             f"--protect has {len(extras):,} values, but it must be a number, or one for each of "
             f"the {format_count(game.levels, 'level')}"
         )
-    terms = [(1, game._fail_costs), (1, read_amounts(lambda _: "--protect", extras))]
+    terms = [(1, game._fail_costs), (1, read_amounts(lambda _: "--protect", extras, signed=True))]
     try:
         falls = read_falls(read_fall(fall, "--protected-fall"), game.levels)
     except InputError as error:
@@ -157,7 +161,7 @@ def report_protection(options: Questions, plain: Ladder, safe: Ladder) -> None:
     from ..decision import DecisionProcess  # which loads NumPy
 
     ladders = {"plain": plain._with(_is_priced=True), "protect": safe._with(_is_priced=True)}
-    best = DecisionProcess.from_chains(ladders).minimize(**options.how)
+    best = DecisionProcess.from_chains(ladders).minimize(**options.over_time, **options.how)
     actions, worths = [*best.actions.values()], best._answer.worths()
     by_level = [
         {"level": level, "chance": format_chance(plain._chances[level]), "action": action}
@@ -167,9 +171,15 @@ def report_protection(options: Questions, plain: Ladder, safe: Ladder) -> None:
     levels = [level for level, action in enumerate(actions) if action == "protect"]
     opening = (
         f"A ladder from level {plain.start} to level {plain.levels}. "
-        f"{where_to_protect(levels, plain.levels)}, for a mean cost of {in_words(best.value)}."
+        f"{where_to_protect(levels, plain.levels)}{' at first' * bool(options.horizon)}, for a "
+        f"mean cost{best._question.criterion} of {in_words(best.value)}."
     )
-    settings = {"levels": plain.levels, "start": plain.start, "protect_at": levels}
+    settings = {
+        "levels": plain.levels,
+        "start": plain.start,
+        "protect_at": levels,
+        **options.over_time,
+    }
     report = GameReport(settings, opening, {"strategy": by_level})
     others = {"never protect": plain, "always protect": safe}
     report_strategy(options, report, best, others, with_endings=False)
@@ -191,7 +201,7 @@ def saving(game: Ladder, level: int, slopes: list[Any]) -> Any:
 
     A change d to one chance p moves the mean by its derivative times d p / (p + d), exactly.
     """
-    slope = abs(slopes[level])
+    slope = 0 - slopes[level]
     p: Any = game._chances[level] if isinstance(slope, Fraction) else game._chances.floats[level]
     step = min(type(p)(POINT), 1 - p)
     return step and slope * step * p / (p + step)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -22,7 +22,7 @@ from .._twins.arithmetic import choose
 from ..chain import Chain, ChainRun
 from ..chain._totals import ROUND_THE_COSTS
 from ..reference.chain import finite_chance
-from .options import FILE, SHARED, Options, bundle, option, trials_option
+from .options import FILE, INTEGER, SHARED, Options, bundle, option, trials_option
 from .output import warn
 
 LEVELS = "0.1,0.5,0.9,0.99"
@@ -43,6 +43,22 @@ class Questions(Options):
     quantiles: str | None
     table: bool
     graph: Path | None
+    discount: str | None
+    interest: str | None
+    horizon: int | None
+    average: bool
+
+    @property
+    def over_time(self) -> dict[str, Any]:
+        """The keywords of `value` and `minimize` that were given."""
+        given = {name: getattr(self, name) for name in ("discount", "interest", "horizon")}
+        given["average"] = self.average or None
+        return {name: value for name, value in given.items() if value is not None}
+
+    @property
+    def asks_of_play(self) -> bool:
+        """Whether an option asks about whole games, which a total over time does not show."""
+        return self.trials is not None or any((self.at, self.budget, self.after, self.quantiles))
 
     def __post_init__(self) -> None:
         if self.graph:
@@ -66,6 +82,10 @@ with_questions = bundle(
     quantiles=option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}."),
     table=click.option("--table", is_flag=True, help="Give a row for every state or level."),
     graph=option("--graph", type=FILE, help="Draw the states and moves, to .svg, .png or .dot."),
+    discount=option("--discount", metavar="X", help="Count step k at X to the power k: 0.97."),
+    interest=option("--interest", metavar="X", help="The same as a rate for each step: 3%."),
+    horizon=option("--horizon", type=INTEGER, metavar="N", help="Count only the first N steps."),
+    average=click.option("--average", is_flag=True, help="Give the long-run mean for a step."),
     **SHARED,
 )
 

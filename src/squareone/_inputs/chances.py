@@ -38,6 +38,19 @@ class Chances(Sequence[Fraction]):
     def positive(self) -> Mask:
         return np.frombuffer(self.floats) > 0
 
+    @cached_property
+    def has_negative(self) -> bool:
+        """Only costs may. `least` does not tell, as it is 0 where nothing has looked for it."""
+        if len(self) < 100:
+            return any(value < 0 for value in self.floats)
+        return bool(np.fmin.reduce(np.frombuffer(self.floats)) < 0)
+
+    @cached_property
+    def largest(self) -> float:
+        """The greatest size."""
+        floats = np.frombuffer(self.floats)
+        return float(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)))
+
     def plain(self) -> tuple[float | Fraction, ...]:
         """Values that would be read as these."""
         return tuple(map(self.others.get, range(len(self)), self.floats))
@@ -135,13 +148,13 @@ def read_chances(name: Callable[[int], str], values: Any, *, zero: bool, one: bo
     return read_one_by_one(name, values, partial(check_chance, zero=zero, one=one))
 
 
-def read_amounts(name: Callable[[int], str], values: Any) -> Chances:
-    """The same for any numbers from 0 up, such as costs."""
+def read_amounts(name: Callable[[int], str], values: Any, signed: bool = False) -> Chances:
+    """The same for any numbers from 0 up, such as weights, or if they are `signed` for costs."""
     if isinstance(values, Chances):
         return values
-    if len(values) and (plain := as_floats(values)):
+    if len(values) and (plain := as_floats(values, signed)):
         return Chances(plain[0], {}, plain[1])
-    return read_one_by_one(name, values, check_amount)
+    return read_one_by_one(name, values, partial(check_amount, signed=signed))
 
 
 def read_one_by_one(
@@ -161,7 +174,8 @@ def read_one_by_one(
             except InputError:
                 number = check(name(index), value)  # a name can take long to find
             near = float_that_spells(number)
-            known[key] = (float(number) or SMALLEST_FLOAT, number) if near is None else (near, None)
+            least = SMALLEST_FLOAT if number > 0 else -SMALLEST_FLOAT
+            known[key] = (float(number) or least, number) if near is None else (near, None)
         near, other = known[key]
         floats.append(near)
         if other is not None:
@@ -177,24 +191,26 @@ def doubles(values: Any) -> "array[float]":
     return copy
 
 
-def as_floats(values: Any) -> "tuple[array[float], float, float] | None":
-    """With the least and the most of them, if they are plain numbers from 0 up to 2^53."""
+def as_floats(values: Any, signed: bool = False) -> "tuple[array[float], float, float] | None":
+    """With the least and the most of them, if they are plain numbers whose sizes are below 2^53.
+    Adding 0 turns -0.0 into 0.0, whose bytes differ."""
+    floor = 1 - 2**53 if signed else 0
     if hasattr(values, "dtype"):
         if values.dtype.kind not in "fiu" or values.dtype.itemsize > 8:
             return None
         wide = values.astype("d", copy=False)
         # Unlike min() and max(), these have next to no overhead. They too find a NaN first.
         least, most = wide.item(wide.argmin()), wide.item(wide.argmax())
-        if not 0 <= least <= most < 2**53:
+        if not floor <= least <= most < 2**53:
             return None
-        return doubles(wide if least else abs(wide)), least, most
+        return doubles(wide if least > 0 else wide + 0.0), least, most
     kinds = {*map(type, values)}
     if not all(kind is int or issubclass(kind, float) for kind in kinds):
         return None
     if len(values) > 1000 and int not in kinds:
-        return as_floats(np.frombuffer(array("d", values)))
-    if not (least := min(values)) >= 0 or not (most := max(values)) < 2**53:
+        return as_floats(np.frombuffer(array("d", values)), signed)
+    if not (least := min(values)) >= floor or not (most := max(values)) < 2**53:
         return None
     if math.isnan(sum(values)):
         return None
-    return array("d", values if least else map(abs, values)), float(least), most  # -0.0 differs
+    return array("d", values if least > 0 else [x + 0.0 for x in values]), float(least), most

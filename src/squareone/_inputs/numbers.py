@@ -151,13 +151,14 @@ def check_chance(name: str, value: object, *, zero: bool = True, one: bool = Tru
     return number
 
 
-def check_amount(name: str, value: object) -> Fraction:
-    """A number from 0 up, such as a cost."""
+def check_amount(name: str, value: object, signed: bool = False) -> Fraction:
+    """A number from 0 up, such as a weight, or if it is `signed` a cost."""
     number = exact_value(name, value)
-    if number < 0:
+    if number < 0 and not signed:
         raise bad_value(name, value, "not be negative")
-    if number > MAX_COST:
-        raise LimitError(f"{name} is {format_value(value)}, but it must be at most {MAX_COST:g}")
+    if abs(number) > MAX_COST:
+        most = f"at most {MAX_COST:g}" if number > 0 else f"at least {-MAX_COST:g}"
+        raise LimitError(f"{name} is {format_value(value)}, but it must be {most}")
     return number
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -26,6 +27,15 @@ def read_computed(name: Callable[[int], str], values: object) -> Chances:
     return read_amounts(name, cleared)
 
 
+def read_signed(name: Callable[[int], str], values: object) -> Chances:
+    """Costs of either sign. If every negative one is dust beside the largest, those are 0."""
+    costs = read_amounts(name, values, signed=True)
+    if -DUST < costs.least < 0 and costs.least > -DUST * costs.largest:
+        with suppress(InputError):  # of one that is no float, and so was meant
+            return read_computed(name, values)
+    return costs
+
+
 def warn_of_rounded(*numbers: Chances | None) -> None:
     """Exact arithmetic takes a float as it prints, which for 1/3 or 1 - 0.9 was not meant."""
     for each in (typed for own in filter(None, numbers) for typed in own.terms or [own]):
@@ -33,8 +43,8 @@ def warn_of_rounded(*numbers: Chances | None) -> None:
         for value in islice(dict.fromkeys(floats), MOST_TRIED):
             if float(f"{value:.13g}") == value or value != value:  # short enough, or a blank
                 continue
-            meant = Fraction(value).limit_denominator(MOST_DENOMINATOR if value < 100 else 100)
-            is_near = abs(meant - Fraction(value)) <= 1.5 * math.ulp(max(value, 1))
+            meant = Fraction(value).limit_denominator(MOST_DENOMINATOR if abs(value) < 100 else 100)
+            is_near = abs(meant - Fraction(value)) <= 1.5 * math.ulp(max(abs(value), 1))
             if is_near and meant not in (0, 1, Fraction(repr(value))):
                 warn_of_input(
                     f"exact=True takes the float {value!r} as just that decimal; if "

@@ -53,7 +53,7 @@ def moves_of(solving: Solving) -> tuple[tuple[Any, ...], ...]:
 def _amounts(costs: Chances) -> list[object]:
     """With None for a blank."""
     return [
-        int(cost) if cost % 1 == 0 and cost < 2**53 else cost if cost == cost else None
+        int(cost) if cost % 1 == 0 and -(2**53) < cost < 2**53 else cost if cost == cost else None
         for cost in costs.plain()
     ]
 
@@ -87,27 +87,25 @@ def matrix_of(solving: Solving) -> csr_array:
 
 
 def stopped(solving: Solving, stops: Sequence[int]) -> Model:
-    """Without the moves of those states. Given an ending, the others get their exact chances."""
-    model = solving.model
-    goes_on = ~np.isin(model.sources, stops)
-    if not solving.given:
-        return model.with_moves(np.flatnonzero(goes_on))
+    """Without the moves of those states."""
+    model = conditioned(solving) if solving.given else solving.model
+    model = model.with_moves(np.flatnonzero(~np.isin(model.sources, stops)))
+    return model.among(solving.reached) if solving.given else model  # others would pass for endings
+
+
+def conditioned(solving: Solving) -> Model:
+    """The moves of a chain that is given an ending, with their exact chances."""
     try:
         rows = solving.reference(EXACT).moves.values()
     except LimitError:
         raise refusal(
-            "until needs the exact chances of a chain that is given an ending, and this one is too "
+            "this needs the exact chances of a chain that is given an ending, and this one is too "
             "large for that",
             "use Chain(chain.moves, chain.start), which has them as floats",
         ) from None
-    chances = {move.number: move.chance for row in rows for move in row if goes_on[move.number]}
+    model = solving.model
+    loops = np.flatnonzero(np.isin(model.sources, solving.given) & model.possible).tolist()
+    chances = {move: model.chances.exact(move) for move in loops}
+    chances |= {move.number: move.chance for row in rows for move in row}
     kept = np.array(sorted(chances), np.intp)
-    model = model.with_moves(kept, read_amounts(str, [*map(chances.get, kept.tolist())]))
-    # Other states have no such chances, and would pass for endings.
-    states, place = solving.states, solving.reached.cumsum(dtype=np.int32) - 1
-    return model.changed(
-        names=[*map(model.names.__getitem__, states)],
-        start=int(place[model.start]),
-        first=model.first[[*states, -1]],
-        targets=place[model.targets],
-    )
+    return model.with_moves(kept, read_amounts(str, [*map(chances.get, kept.tolist())]))

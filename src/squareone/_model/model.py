@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._inputs.chances import Chances, doubles
+from .._inputs.chances import Chances, doubles, joined, repeated
 from .._inputs.numbers import exact_value
 from .._old_pickles import CHAIN_FORMAT, upgraded_chain
 from .._support.arrays import Indices, Mask, Numbers, np
@@ -189,6 +189,48 @@ class Model:
             and Actions.of(actions.names, actions.by_move(actions.codes)[kept], first),
             traps=tuple(state for state in self.traps if first[state] < first[state + 1]),
         )
+
+    def with_loops(self, is_bare: Mask) -> Model:
+        """With a free move to itself for each of these states, which have no moves."""
+        if not len(states := np.flatnonzero(is_bare)):
+            return self
+        order, actions = np.append(self.sources, states).argsort(kind="stable"), self.actions
+        first = self.first + np.append(0, is_bare.cumsum()).astype(np.int32)
+        if actions:
+            codes = np.append(actions.by_move(actions.codes), np.zeros(len(states), np.int32))
+            actions = Actions.of(actions.names or [None], codes[order], first)
+
+        def longer(values: Chances, added: int = 0) -> Chances:
+            return joined([values, repeated(added, len(states))]).take(order)
+
+        return self.changed(
+            first=first,
+            targets=np.append(self.targets, states)[order].astype(np.int32),
+            chances=longer(self.chances, 1),
+            costs=self.costs and longer(self.costs),
+            named={name: longer(each) for name, each in self.named.items()},
+            actions=actions,
+        )
+
+    def among(self, is_kept: Mask) -> Model:
+        """A chain's possible moves from those states, which lead only to each other."""
+        kept = self.possible & is_kept[self.sources]
+        model = self if kept.all() else self.with_moves(np.flatnonzero(kept))
+        if is_kept.all():
+            return model
+        states, place = np.flatnonzero(is_kept), is_kept.cumsum(dtype=np.int32) - np.int32(1)
+        return model.changed(
+            names=[*map(model.names.__getitem__, states.tolist())],
+            start=int(place[model.start]),
+            first=model.first[np.append(states, -1)],
+            targets=place[model.targets],
+            traps=tuple(place[[*model.traps]].tolist()),
+        )
+
+    def as_process(self) -> Model:
+        """A chain is a process with one action in each state that has moves."""
+        codes = np.zeros(len(self.targets), np.int32)
+        return self.changed(actions=Actions.of([None], codes, self.first))
 
     def stored(self) -> dict[str, Any]:
         """Plain values that are the same on any machine."""

@@ -26,6 +26,10 @@ class Amounts:
     def __init__(self, each: Chances | None) -> None:
         self.each = each
 
+    @property
+    def has_negative(self) -> bool:
+        return self.each is not None and self.each.has_negative
+
     @cached_property
     def fast(self) -> "fast.Rewards":
         rewards: fast.Rewards = load("fast", "chain").Rewards(self.each)
@@ -47,10 +51,10 @@ class Costs(Amounts):
 
 
 def checked_costs(
-    model: Model, costs: Chances | None, is_reached: Callable[[], Mask]
+    model: Model, costs: Chances | None, is_reached: Callable[[], Mask], may_pay: bool = False
 ) -> Chances | None:
     """Refuses costs whose total has two readings, in the states that count: if a move has none, or
-    if an ending goes on paying. A blank that does not count becomes 0."""
+    if an ending goes on paying, unless it `may_pay`. A blank that does not count becomes 0."""
     if costs is None:
         if model.doubt:
             raise InputError(model.doubt)
@@ -61,16 +65,19 @@ def checked_costs(
         if len(blanks := np.flatnonzero(np.isnan(floats) & counts)):
             raise InputError(model.doubt or describe_blank(model, int(blanks[0])))
         costs = Chances(doubles(np.nan_to_num(floats)), costs.others, 0).made_of(*costs.terms)
+    if may_pay:
+        return costs
     looping = ~model.played & (model.first[:-1] < model.first[1:])
-    if looping.any() and np.nanmin(floats, initial=math.inf) < np.nanmax(floats, initial=0):
-        paying = looping[model.sources] & model.possible & (floats > 0)
+    if looping.any() and np.fmin.reduce(floats) < np.fmax.reduce(floats):
+        paying = looping[model.sources] & model.possible & (abs(floats) > 0)
         if paying.any() and (paying := paying & is_reached()[model.sources]).any():
             move = int(paying.argmax())
             name = format_state(model.names[model.sources[move]])
             raise InputError(
                 f"the ending {name} costs {format_chance(costs[move])} a step, for ever, which a "
                 f"total up to the end would drop. If play stops there, give it a cost of 0, or use "
-                f"until({name}); if that is paid once, add it to the moves into {name}"
+                f"until({name}); if that is paid once, add it to the moves into {name}; if it is "
+                "paid at each step, ask for a value with a horizon or a discount"
             )
     return costs
 
@@ -108,7 +115,7 @@ class Prices:
             self.codes[[*others]] = range(len(ratios), len(ratios) + len(others))
             ratios += [cost.as_integer_ratio() for cost in others.values()]
 
-        if any(0 < top * 10**300 < bottom for top, bottom in ratios):
+        if any(0 < abs(top) * 10**300 < bottom for top, bottom in ratios):
             raise LimitError(
                 "beyond its mean and variance, the cost needs each move to cost 0 or at least "
                 "1e-300"
@@ -120,15 +127,15 @@ class Prices:
                 break
         whole = [top * denominator // bottom for top, bottom in ratios]
         numerator = math.gcd(*whole) or 1
-        if (max(whole) // numerator).bit_length() > MAX_COST_BITS:
-            most = max(Fraction(*ratio) for ratio in ratios)
+        if (max(map(abs, whole)) // numerator).bit_length() > MAX_COST_BITS:
+            most = max(abs(Fraction(*ratio)) for ratio in ratios)
             bits = most.numerator.bit_length() - most.denominator.bit_length() + 1 - MAX_COST_BITS
             numerator, denominator = (Fraction(2) ** bits).as_integer_ratio()
         self.unit: int | Fraction = (
             numerator if denominator == 1 else Fraction(numerator, denominator)
         )
         self.multiples = [self.multiple(*ratio) for ratio in ratios]
-        self.largest = max(self.multiples)
+        self.largest, self.has_negative = max(map(abs, self.multiples)), min(self.multiples) < 0
         self.alike = min(self.multiples) == self.largest == 1
 
     def multiple(self, top: int, bottom: int) -> int:
@@ -136,9 +143,9 @@ class Prices:
         top, bottom = top * self.unit.denominator, bottom * self.unit.numerator
         return (2 * top + bottom) // (2 * bottom)
 
-    def by_move(self, shift: int = 0, bits: int = 31) -> Indices:
-        """So many bits of each move's multiple, as int32."""
-        digits = [multiple >> shift & (1 << bits) - 1 for multiple in self.multiples]
+    def by_move(self, shift: int = 0, bits: int = 31, sign: int = 1) -> Indices:
+        """So many bits of each move's multiple, as int32, or 0 if it has the other sign."""
+        digits = [max(sign * each, 0) >> shift & (1 << bits) - 1 for each in self.multiples]
         return np.array(digits, np.int32)[self.codes]
 
     @cached_property

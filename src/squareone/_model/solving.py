@@ -56,7 +56,7 @@ class Solving:
             # No number of digits proves a variance of 0, or one far below the rounding of the mean.
             if rule in SPREADS:
                 with suppress(LimitError):
-                    if self.is_constant(*arguments):
+                    if not arguments[0].has_negative and self.is_constant(*arguments):
                         return cast(T, 0)
                 with suppress(LimitError):
                     return self.reference(REFERENCE, QUICK).solve(rule, *arguments)

@@ -11,16 +11,19 @@ State = Hashable
 
 
 class ByState(dict[State, Any]):
-    """An answer that leaves out the states for which it is 0, but gives that 0 if asked."""
+    """An answer that leaves out some states, but if asked for one gives `missing(state)`."""
 
-    __slots__ = ("is_stated", "zero")
-    is_stated: Callable[[State], bool]
-    zero: object
+    __slots__ = ("missing",)
+    missing: Callable[[State], object]
+
+    @classmethod
+    def of(cls, listed: Mapping[State, Any], missing: Callable[[State], object]) -> "ByState":
+        found = cls(listed)
+        found.missing = missing
+        return found
 
     def __missing__(self, state: State) -> object:
-        if not self.is_stated(state):
-            raise KeyError(state)
-        return self.zero
+        return self.missing(state)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, ([*self.items()],)

@@ -87,7 +87,7 @@ class ReferenceChain:
         moves = reference.reachable(model.start, model.exact_moves, model.traps)
         chances = (move.chance for listed in moves.values() for move in listed)
         self.widest: Fraction = max(chances, key=_bits, default=Fraction(1))
-        largest = max(filter(math.isfinite, model.costs.floats), default=1) if model.costs else 1
+        largest = model.costs.largest if model.costs else 1
         self.spare = TAIL_DIGITS + 2 * int(math.log10(max(largest, 1)))
         self.moves = self.operands(moves)
 

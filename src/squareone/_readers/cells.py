@@ -16,6 +16,7 @@ SHORT_DECIMAL = re.compile(r"(?=.{1,15}$)\d+(?:\.\d+)?", re.ASCII)
 PRINTED = re.compile(r"\d\.\d+(?:e-\d+)?", re.ASCII)
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 INFINITE = re.compile(r"-?inf(?:inity)?", re.IGNORECASE)
+LOSS = re.compile(r"[-\u2212\u2013]([^-]+)|\(([^-]+)\)")  # accounts have it in brackets
 CURRENCY = re.compile(r"^[$€£¥] ?| ?[$€£¥]$")
 
 
@@ -42,7 +43,10 @@ def read_cost(cell: str) -> str:
         return cell
     with suppress(ValueError):
         return read_chance(CURRENCY.sub("", cell)) if cell else ""
-    raise ValueError("a number from 0 up")
+    with suppress(ValueError):
+        if (loss := LOSS.fullmatch(CURRENCY.sub("", cell))) and (size := loss[1] or loss[2]):
+            return "-" + read_chance(CURRENCY.sub("", size.strip()))
+    raise ValueError("a number")
 
 
 def read_entry(cell: str) -> str:
@@ -62,7 +66,7 @@ class Marks:
         self, chances: set[str], amounts: set[str], seen: Iterable[str], is_csv: bool
     ) -> None:
         marks = {mark for text in chances for mark in ".," if mark in text} | {*seen}
-        for text in amounts:
+        for text in (text.removeprefix("-") for text in amounts):
             if not (match := GROUPED.fullmatch(text)):
                 marks |= {*text} & {*".,"}
             elif match[2] or (text.count(match[1]) > 1 and match[1] in ".,"):
@@ -88,6 +92,8 @@ class Marks:
 
 def _ungrouped(text: str, point: str | None) -> Real | None:
     """The number, or None if its mark could be between thousands or before decimals."""
+    if text.startswith("-") and not INFINITE.fullmatch(text):
+        return None if (size := _ungrouped(text[1:], point)) is None else -size
     if match := GROUPED.fullmatch(text):
         mark = match[1]
         if match[2] or text.count(mark) > 1 or mark in " '" or {mark, point} == {".", ","}:

@@ -1,7 +1,8 @@
 """Reads costs. Each is a number, or a mapping of named costs in which a missing name is 0."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from array import array
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
@@ -9,8 +10,8 @@ from typing import Any
 
 from .._inputs.chances import Chances
 from .._inputs.containers import as_list
-from .._inputs.numbers import exact_value
-from .._inputs.rounding import read_computed
+from .._inputs.numbers import check_amount, exact_value
+from .._inputs.rounding import read_signed
 from .._model import Model, format_state, is_present
 from .._model.rewards import describe_blank
 from .._support.arrays import np
@@ -75,7 +76,7 @@ def read_costs(name: Place, values: Any, kind: str, act: bool) -> Chances:
     barring = math.nan if not act else -math.inf if kind == "reward" else math.inf
     if getattr(values, "dtype", None) != "float64":
         with suppress(InputError):
-            return read_computed(name, values)
+            return read_signed(name, values)
         values = np.fromiter(as_list(values), object)
     if values.dtype == float:
         blank, barred = np.isnan(values), values == barring
@@ -86,8 +87,8 @@ def read_costs(name: Place, values: Any, kind: str, act: bool) -> Chances:
         )
     blank, barred = blank & (kind == "cost"), barred & ~blank
     if not (marked := blank | barred).any():
-        return read_computed(name, values)
-    costs = read_computed(name, np.where(marked, 0, values))
+        return read_signed(name, values)
+    costs = read_signed(name, np.where(marked, 0, values))
     np.frombuffer(costs.floats)[marked] = np.where(blank, math.nan, math.inf)[marked]
     return costs
 
@@ -140,6 +141,20 @@ def on_offer(model: Model, place: Place | None, endings: object) -> tuple[Model,
     return offered, place and (lambda move: place(int(kept[move])))
 
 
+def read_prices(
+    names: Collection[str], prices: Mapping[str, object], game: str
+) -> tuple[dict[str, Fraction], Chances]:
+    """The arguments of `priced`. Those that are floats are kept apart too, to warn of rounding."""
+    if not names:
+        raise InputError(f"priced needs named costs, but this {game} has none")
+    for name in prices.keys() - names:
+        known = ", ".join(map(format_state, names))
+        raise InputError(f"{name!r} must be one of the {game}'s named costs: {known}")
+    floats = array("d", [price for price in prices.values() if isinstance(price, float)])
+    checked = {name: check_amount(name, price, signed=True) for name, price in prices.items()}
+    return checked, Chances(floats, {}, 0)
+
+
 def at_prices(prices: Iterable[Fraction], costs: Sequence[Chances], count: int) -> Chances:
     return added_up(lambda _: "a cost at these prices", [*zip(prices, costs, strict=True)], count)
 
@@ -155,7 +170,9 @@ def added_up(place: Place, terms: Sequence[tuple[int | Fraction, Chances]], coun
     def total(*amounts: float | Fraction) -> int | Fraction | None:
         if any(x != x for x in amounts):
             return None
-        typed = (int(x) if x % 1 == 0 and x < 2**53 else exact_value("", x) for x in amounts)
+        typed = (
+            int(x) if x % 1 == 0 and -(2**53) < x < 2**53 else exact_value("", x) for x in amounts
+        )
         return sum(price * amount for price, amount in zip(prices, typed, strict=True))
 
     columns = [each.plain() * (count // max(len(each), 1)) for _, each in terms]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from .._inputs.chances import Chances, joined, repeated
+from .._inputs.chances import Chances, repeated
 from .._inputs.containers import as_list, flatten, unpack
 from .._inputs.numbers import check_integer
 from .._inputs.tables import as_label, collected, labels_of
@@ -218,16 +218,8 @@ def _with_loops(square: Square, given: Mapping[str, object], titles: Mapping[str
             values, places = _by_state(titles[name], collected(column), square)
             if len(values) > 1:
                 amounts = np.append(np.asarray(values, float), 0)[places]
-                paying |= is_empty & np.isfinite(amounts) & (amounts > 0)
-    if not paying.any():
-        return model
-    states = np.flatnonzero(paying)
-    order = np.append(model.sources, states).argsort(kind="stable")
-    return model.changed(
-        first=model.first + np.append(0, paying.cumsum()).astype(np.int32),
-        targets=np.append(model.targets, states)[order].astype(np.int32),
-        chances=joined([model.chances, repeated(1, len(states))]).take(order),
-    )
+                paying |= is_empty & np.isfinite(amounts) & (amounts != 0)
+    return model.with_loops(paying)
 
 
 def _read_costs(title: str, kind: str, cost: Any, square: Square, act: bool) -> Chances:

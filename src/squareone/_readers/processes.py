@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs.chances import Chances, joined, repeated
+from .._inputs.chances import SMALLEST_FLOAT, Chances, joined, repeated
 from .._inputs.containers import check_count, flatten
 from .._inputs.numbers import check_integer
 from .._inputs.tables import as_label, collected, labels_of, values_of
 from .._model import Actions, Model, State, find_state, format_state, numbered
 from .._support.errors import InputError, format_value
 from .._support.limits import MAX_MOVES
+from .._twins.backends import load
 from .costs import on_offer
 from .frames import has_labels
 from .matrices import FIRST, MOST_SEARCHED, Keyed, read_square, read_states, with_state_costs
 from .request import Request
-from .slips import check_endings
+from .slips import check_default_start, check_endings
 
 
 def of_matrices(
@@ -28,6 +29,12 @@ def of_matrices(
     if not matrices:
         raise InputError("matrices must be a list or a mapping, with a matrix for each action")
     matrices = {action: collected(matrix) for action, matrix in matrices.items()}
+    start = None if request.start is FIRST else request.start
+    if states is None and request.endings is None and (model := _of_plain(matrices, cost, reward)):
+        if start is None:
+            check_default_start(model, MOST_SEARCHED)
+            return model
+        return model.changed(start=check_integer("start", start, 0, len(model.names) - 1))
     if states is None and len({_labels(matrix) for matrix in matrices.values()}) > 1:
         raise InputError("the matrices have different labels; pass states= to match them")
     names, actions, models = None if states is None else read_states(states), [*matrices], {}
@@ -52,7 +59,6 @@ def of_matrices(
         except InputError as error:
             raise type(error)(f"action {format_state(action)}: {error}") from None
     model, _ = on_offer(_joined(models, names or range(size)), None, request.endings)
-    start = None if request.start is FIRST else request.start
     if start is not None and not names:
         start = check_integer("start", start, 0, size - 1)
     if labels and not names and request.endings is None:  # so that a slip among them is seen
@@ -60,6 +66,40 @@ def of_matrices(
     return replace(request, start=start).checked(
         model, enough=None if labels or names else MOST_SEARCHED
     )
+
+
+def _of_plain(matrices: Mapping[Hashable, Any], cost: object, reward: object) -> Model | None:
+    """Arrays of doubles that one compiled call finds in order. Otherwise None, and the rest of
+    `of_matrices` reads them, or says what is wrong."""
+    size, parts = [*getattr(next(iter(matrices.values())), "shape", ()), 0][0], []
+    for matrix in matrices.values():
+        if getattr(matrix, "shape", ()) != (size, size) or getattr(matrix, "dtype", 0) != "d":
+            return None
+        if type(matrix) is np.ndarray:
+            rows, columns = matrix.nonzero()
+            arrays = rows.searchsorted(np.arange(size + 1)), columns, matrix[rows, columns]
+        elif getattr(matrix, "format", None) == "csr":
+            arrays = matrix.indptr, matrix.indices, matrix.data
+        else:
+            return None
+        parts.append((*map(np.ascontiguousarray, arrays),))
+    check_count("the list of all the moves", sum(len(part[2]) for part in parts), MAX_MOVES)
+    given: dict[str, Any] = {"cost": cost, "reward": reward}
+    tables = {name: table for name, table in given.items() if table is not None}
+    for table in tables.values():
+        if type(table) is not np.ndarray or table.shape != (size, len(parts)):
+            return None
+        if table.dtype.kind not in "fi" or table.dtype.itemsize > 8:
+            return None
+    floats = [np.asarray(table, float) for table in tables.values()]
+    if not (found := load("fast", "reading").interleave(parts, size, floats)):
+        return None
+    targets, codes, first_action, first_move = (np.frombuffer(x, np.int32) for x in found[:4])
+    count, chances = first_action[-1], Chances(found[4], {}, SMALLEST_FLOAT)
+    actions = Actions([*matrices], codes[:count], first_action, first_move[: count + 1])
+    costs = {name: Chances(each, {}, 0) for name, each in zip(tables, found[5], strict=True)}
+    plain = costs.pop("cost", None) if reward is None else None
+    return Model(range(size), 0, first_move[first_action], targets, chances, plain, costs, actions)
 
 
 def _by_first_axis(name: str, stack: Any) -> dict[Hashable, Any]:

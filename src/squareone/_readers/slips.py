@@ -187,7 +187,9 @@ def check_actions(model: Model, place: Place | None) -> None:
 def check_default_start(model: Model, enough: int | None) -> None:
     """Refuses a start that is an ending, or that reaches neither most states nor `enough`."""
     size = len(model.names)
-    if enough == 0 or np.count_nonzero(reached := model.reached) >= min(size, enough or size):
+    if enough == 0 or (enough and size > 2 * enough and _reaches(model, enough)):
+        return
+    if np.count_nonzero(reached := model.reached) >= min(size, enough or size):
         return
     played, entered = model.played, np.zeros(size, bool)
     entered[model.targets[model.leaves()]] = True
@@ -201,3 +203,14 @@ def check_default_start(model: Model, enough: int | None) -> None:
             f"{trouble if played[model.start] else 'is an ending'}; name the start (--start), "
             f"such as start={format_state(model.names[likely])}, or start={own} if that is meant"
         )
+
+
+def _reaches(model: Model, enough: int) -> bool:
+    """A quick look, which spares a search of the whole model."""
+    found, first, targets = [model.start], model.first.data, model.targets.data
+    for state in found:
+        moves = range(first[state], first[state + 1])[: 4 * enough]
+        found += {targets[move] for move in moves if model.chances.floats[move]} - {*found}
+        if len(found) >= enough:
+            return True
+    return False

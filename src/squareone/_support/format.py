@@ -41,7 +41,7 @@ def format_exactly(value: int | Fraction) -> str:
 def float_that_spells(value: Fraction) -> float | None:
     """The float whose shortest decimal is this chance, if there is one."""
     near = float(value)
-    short = 10**15 % value.denominator == 0 and value.numerator <= value.denominator
+    short = 10**15 % value.denominator == 0 and abs(value.numerator) <= value.denominator
     spells = short or Decimal(repr(near)).as_integer_ratio() == value.as_integer_ratio()
     return near if spells else None
 

@@ -33,7 +33,7 @@ class Method:
 
     def result(self, number: float | Fraction | Decimal) -> float | Fraction:
         """The number as users get it. Infinity is a float even among fractions."""
-        return Fraction(number) if self.exact and number != math.inf else float(number)
+        return Fraction(number) if self.exact and abs(number) != math.inf else float(number)
 
     def operand(self, number: Fraction) -> Fraction | Decimal:
         """The number as the reference gets it, within `wide_decimals`."""

@@ -1,8 +1,7 @@
 """The class that users meet. Each question reads its arguments, reduces itself to a rule of
 `reference.chain`, has `Solving.solve` put that to a twin, and names the states of the answer."""
 
-from array import array
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,16 +11,20 @@ from .. import _readers
 from .._distribution import Distribution
 from .._distribution.approximate import Approximate
 from .._inputs.chances import Chances
-from .._inputs.numbers import Chance, Real, check_amount, check_integer
+from .._inputs.numbers import Chance, Real, check_integer
 from .._model import Model, State, export, find_state, format_state
+from .._model.criterion import Criterion, PerState, read_criterion, read_total, with_total
+from .._model.optimizing import PLAIN, values_of_chain
 from .._model.rewards import STEPS, Amounts, Prices
 from .._model.solving import Solving
 from .._model.states import ByState
 from .._old_pickles import upgraded_chain
 from .._readers import Request
+from .._readers.costs import read_prices
 from .._run.game import Game
 from .._run.players import Player
 from .._run.totals import ScoreType
+from .._support.arrays import np
 from .._support.display import html_table, unique_title
 from .._support.errors import InputError, LimitError
 from .._support.format import format_count
@@ -172,7 +175,8 @@ class Chain(Game[ChainRun]):
     @property
     def cost(self) -> Distribution:
         """The distribution of the total cost. Unless the costs are small multiples of one unit, its
-        chances and quantiles are approximated."""
+        chances and quantiles are approximated. With a negative cost, it has only a mean and a
+        variance."""
         if not (names := self._names):
             return Distribution._of(self, "cost")
         if "cost" not in names:
@@ -187,14 +191,64 @@ class Chain(Game[ChainRun]):
     def priced(self, /, **prices: Chance) -> Self:
         """The chain whose one cost is the sum of the named costs at these prices. A name that is
         left out is free."""
-        if not self._names:
-            raise InputError("priced needs named costs, but this chain has none")
-        for name in prices.keys() - self._names:
-            known = ", ".join(map(format_state, self._names))
-            raise InputError(f"{name!r} must be one of the chain's named costs: {known}")
-        checked = {name: check_amount(name, price) for name, price in prices.items()}
-        floats = array("d", [price for price in prices.values() if isinstance(price, float)])
-        return self._priced(checked, Chances(floats, {}, 0))
+        return self._priced(*read_prices(self._names, prices, "chain"))
+
+    def value(
+        self,
+        total: str | PerState = "cost",
+        *,
+        discount: Chance | None = None,
+        interest: Chance | None = None,
+        horizon: int | None = None,
+        final: PerState | None = None,
+        average: bool = False,
+        exact: bool = False,
+        backend: str = "fast",
+    ) -> Real:
+        """The mean of "cost", "steps" or a named cost, or of so much for a step in each state.
+
+        With a discount, a horizon or the average, an ending keeps play, and at each step pays what
+        was stated for it.
+
+        Args:
+            discount: Step k, counted from 0, is worth this to the power k.
+            interest: The same as a rate, where the factor is 1 / (1 + interest).
+            horizon: Only the steps before this one count.
+            final: An amount for each state, paid where play is at the horizon.
+            average: Gives the mean for a step, in the long run.
+
+        >>> Chain([("well", "well", 0.5), ("well", "ill", 0.5)]).value({"well": 8}, horizon=3)
+        14.0
+        """
+        method = choose(exact, backend)
+        criterion = read_criterion(self._model, discount, interest, horizon, final, average)
+        if criterion.is_plain:
+            return self._total(total, method).mean()
+        return self._over_time(total, criterion, method)[
+            self._solving.states.index(self._model.start)
+        ]
+
+    def values(
+        self,
+        total: str | PerState = "cost",
+        *,
+        discount: Chance | None = None,
+        interest: Chance | None = None,
+        horizon: int | None = None,
+        final: PerState | None = None,
+        average: bool = False,
+        exact: bool = False,
+        backend: str = "fast",
+    ) -> dict[State, Real]:
+        """The `value` from each state that play can reach."""
+        method = choose(exact, backend)
+        criterion = read_criterion(self._model, discount, interest, horizon, final, average)
+        if criterion.is_plain:
+            means = self._total(total, method).to_come()
+            found: Sequence[Real] = [method.result(means[state]) for state in self._solving.states]
+        else:
+            found = self._over_time(total, criterion, method)
+        return dict(zip(self.states, found, strict=True))
 
     def endings(self, *, exact: bool = False, backend: str = "fast") -> dict[State, Real]:
         """The chance of each ending. If play can go on for ever, they add up to less than 1."""
@@ -369,9 +423,32 @@ class Chain(Game[ChainRun]):
             named = dict(zip(map(names.__getitem__, values), values.values(), strict=True))
         if len(values) == len(names) and not model.unexplored:
             return named
-        by_state = ByState(named)
-        by_state.is_stated, by_state.zero = model.has, 0.0 if method is FAST else method.result(0)
-        return by_state
+        zero = method.result(0)
+
+        def missing(state: State) -> Real:
+            if not model.has(state):
+                raise KeyError(state)
+            return zero
+
+        return ByState.of(named, missing)
+
+    def _total(self, given: object, method: Method) -> Total:
+        """The plain total that is named, or that has so much for a step in each state."""
+        if isinstance(total := read_total(self._model, given), str):
+            return self._mathematics(f"costs[{total!r}]" if total in self._names else total, method)
+        solving = self._solving
+        priced = with_total(solving.model, total, PLAIN, lambda: solving.reached)
+        if priced.costs and len(priced.targets) == len(solving.model.targets):
+            return self._at_costs(priced.costs)._mathematics("cost", method)
+        return Chain._of(priced, solving.given)._mathematics("cost", method)
+
+    def _over_time(self, given: object, criterion: Criterion, method: Method) -> Sequence[Real]:
+        """For each of `states`."""
+        solving, total = self._solving, read_total(self._model, given)
+        model = export.conditioned(solving) if solving.given else solving.model
+        model = with_total(model, total, criterion, lambda: solving.reached).among(solving.reached)
+        final = criterion.final and criterion.final.take(np.flatnonzero(solving.reached))
+        return values_of_chain(model, criterion._replace(final=final), method)
 
     def _rows(self, method: Method, units: Iterable[str]) -> list[dict[str, Any]]:
         """Those of `table`, with a column for each of these distributions."""

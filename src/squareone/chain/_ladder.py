@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from .._inputs.chances import Chances, WithComplements, repeated
+from .._inputs.chances import Chances, WithComplements, read_amounts, repeated
 from .._inputs.numbers import Chance, Real, check_integer
 from .._inputs.rounding import warn_of_rounded
 from .._model import Model, State
@@ -104,13 +104,20 @@ class Ladder(Chain):
         return tuple(self._chances)
 
     def sensitivity(self, *, exact: bool = False, backend: str = "fast") -> list[Real]:
-        """The derivative of the mean cost by each level's chance. It is never above 0.
+        """The derivative of the mean cost by each level's chance. With no negative cost, it is
+        never above 0.
 
         >>> [round(each, 2) for each in Ladder([0.9, 0.6, 0.3], "down", [10, 20, 50]).sensitivity()]
         [-39.78, -288.07, -1008.23]
         """
         self._check_unnamed("priced({name}=1).sensitivity()")
         method = choose(exact, backend)
+        if self._has_negative:
+            sides = [(*(_part(costs, sign) for costs in self._tariff),) for sign in (1, -1)]
+            gains, losses = (
+                self._solve(reference.sensitivity, method, x, self._start) for x in sides
+            )
+            return [method.result(gain - loss) for gain, loss in zip(gains, losses, strict=True)]
         slopes = self._solve(reference.sensitivity, method, self._tariff, self._start)
         return slopes if method is FAST else [*map(method.result, slopes)]
 
@@ -161,6 +168,10 @@ class Ladder(Chain):
             "cost": cost,
             "fail_cost": fail_cost,
         }
+
+    @property
+    def _has_negative(self) -> bool:
+        return self._costs.has_negative or self._fail_costs.has_negative
 
     @property
     def _tariff(self) -> Tariff:
@@ -223,7 +234,7 @@ class Ladder(Chain):
     # No level can be skipped, which gives a ladder shorter ways to these than a chain has.
 
     def _mathematics(self, unit: str, method: Method) -> Total:
-        is_plain = unit in ("steps", "cost")
+        is_plain = unit == "steps" or (unit == "cost" and not self._has_negative)
         return Climbs(self, unit, method) if is_plain else super()._mathematics(unit, method)
 
     def _ending_chances(self, method: Method) -> dict[int, float]:
@@ -277,6 +288,11 @@ class Climbs(Total):
     def to_come(self) -> dict[int, Any]:
         means = self.climb(reference.to_come)
         return {level: means[level] for level in self.chain._solving.states}
+
+
+def _part(costs: Chances, sign: int) -> Chances:
+    """The sizes of those with that sign, and 0 for the others."""
+    return read_amounts(str, [max(0, sign * cost) for cost in costs.plain()])
 
 
 def _each(costs: Sequence[T], levels: int) -> Sequence[T]:

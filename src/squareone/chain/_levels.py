@@ -8,7 +8,7 @@ from functools import partial
 from .._inputs.chances import Chances, read_chances
 from .._inputs.containers import as_list, flatten, is_row, unpack
 from .._inputs.numbers import check_integer, read_integer
-from .._inputs.rounding import DUST, read_computed
+from .._inputs.rounding import DUST, read_signed
 from .._readers.costs import added_up, by_name, unnamed
 from .._readers.matrices import Default
 from .._support.arrays import np
@@ -96,7 +96,7 @@ def _read_costs(name: str, cost: object, levels: int) -> Chances:
             f"{name} has {format_count(math.prod(shape), 'value')}, but it must be a number, or "
             f"one for each of the {format_count(levels, 'level')}"
         )
-    costs = read_computed(lambda level: f"the {name} of level {level}" if shape else name, values)
+    costs = read_signed(lambda level: f"the {name} of level {level}" if shape else name, values)
     return shortened(costs) if len(costs) else ONE if name == "cost" else ZERO
 
 

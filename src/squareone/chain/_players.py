@@ -118,22 +118,24 @@ class NamedPlayer:
 
 
 class FastPlayer:
-    """Costs too long for the kernels are cut into digits, and the games are played for each."""
+    """The kernels add up short costs from 0 up. Others are cut into such digits, and the games are
+    played for each. `walks` has them by what a digit counts for."""
 
     def __init__(self, walk: "Callable[..., tuple[Walk, list[int]]]", prices: Prices) -> None:
         self.walk, self.prices = walk, prices
         self.walks, self.states = self.walks_for(DIGIT_BITS)
 
-    def walks_for(self, bits: int) -> "tuple[list[Walk], Sequence[int]]":
-        prices, walks = self.prices, []
+    def walks_for(self, bits: int) -> "tuple[dict[int, Walk], Sequence[int]]":
+        prices, walks = self.prices, {}
         for shift in range(0, max(prices.largest.bit_length(), 1), bits):
-            walk, states = self.walk(costs=None if prices.alike else prices.by_move(shift, bits))
-            walks.append(walk)
+            for sign in (1, -1) if prices.has_negative else (1,):
+                costs = None if prices.alike else prices.by_move(shift, bits, sign)
+                walks[sign << shift], states = self.walk(costs=costs)
         return walks, states
 
     def tally(self, seed: int, trials: range, heartbeat: Heartbeat, **columns: Any) -> Totals:
         if len(self.walks) == 1:
-            totals = Totals(*self.walks[0].tally(seed, trials, heartbeat, **columns))
+            totals = Totals(*self.walks[1].tally(seed, trials, heartbeat, **columns))
             if totals.length * self.prices.largest < 2**63:  # and so no score has wrapped round
                 return totals
         parts = []
@@ -146,7 +148,7 @@ class FastPlayer:
 
     def by_digits(
         self,
-        walks: "list[Walk]",
+        walks: "dict[int, Walk]",
         bits: int,
         seed: int,
         trials: range,
@@ -157,25 +159,24 @@ class FastPlayer:
         ending = columns.get("ending", np.empty(count, np.int32))
         length = columns.get("length", np.empty(count, np.int64))
         digits = np.empty((len(walks), count), np.int64)
-        for walk, scores in zip(walks, digits, strict=True):
+        for walk, scores in zip(walks.values(), digits, strict=True):
             totals = Totals(*walk.tally(seed, trials, heartbeat, ending, length, scores))
             if totals.longest << bits >= 2**63:
                 bits = 63 - totals.longest.bit_length()
                 return self.by_digits(
                     self.walks_for(bits)[0], bits, seed, trials, heartbeat, columns
                 )
+        weighed, ones = [*zip(walks, digits, strict=True)], np.ones(count, np.int64)
         if "score" in columns:
-            exact: Any = sum(scores.astype(object) << bits * i for i, scores in enumerate(digits))
-            if columns["score"].dtype.kind == "i" and exact.max() >= 2**63:
+            exact: Any = sum(scores.astype(object) * weight for weight, scores in weighed)
+            if columns["score"].dtype.kind == "i" and abs(exact).max() >= 2**63:
                 raise LimitError("a game's cost is too large to keep; simulate without per_game")
             columns["score"][:] = exact
-        ones, pairs = np.ones(count, np.int64), combinations_with_replacement(range(len(walks)), 2)
+        pairs = combinations_with_replacement(weighed, 2)
         return totals._replace(
-            score=sum(dot(scores, ones) << bits * i for i, scores in enumerate(digits)),
-            score_squares=sum(
-                dot(digits[i], digits[j]) << bits * (i + j) + (i < j) for i, j in pairs
-            ),
+            score=sum(dot(scores, ones) * weight for weight, scores in weighed),
+            score_squares=sum(dot(x, y) * a * b * (1 + (a != b)) for (a, x), (b, y) in pairs),
         )
 
     def replay(self, seed: int, trial: int, most: int) -> tuple[int, ...]:
-        return tuple(map(self.states.__getitem__, self.walks[0].replay(seed, trial, most)))
+        return tuple(map(self.states.__getitem__, self.walks[1].replay(seed, trial, most)))

@@ -63,7 +63,7 @@ class ChainRun(Run[Any]):
         prices = self._prices
         units: NDArray[np.number] = self._per_game("length" if prices.alike else "score")
         top, bottom = Fraction(prices.unit).as_integer_ratio()
-        most = int(units.max())
+        most = int(np.abs(units).max())
         if bottom == 1 and units.dtype.kind == "i" and max(most, 1) * top < 2**63:
             return units * top
         if max(most * top, top, bottom) < 2**53:
@@ -129,6 +129,8 @@ class ChainRun(Run[Any]):
 
     def _extremes(self, unit: str) -> tuple[float, float]:
         """The least and greatest total, by the twin that played, so that no other is set up."""
+        if unit == "cost" and self._prices.has_negative:
+            return -math.inf, math.inf
         method = choose(self._backend != "fast", self._backend)
         least, most = self.game._mathematics(unit, method).support()
         return _to_float(least), _to_float(most)
@@ -144,8 +146,10 @@ class ChainRun(Run[Any]):
 
 
 def _to_float(number: float | Fraction) -> float:
-    return float(number) if number < 1.797e308 else math.inf
+    return (
+        float(number) if -1.797e308 < number < 1.797e308 else math.inf if number > 0 else -math.inf
+    )
 
 
 def _scaled(number: float, factor: Fraction) -> float:
-    return number if number == math.inf else _to_float(Fraction(number) * factor)
+    return number if abs(number) == math.inf else _to_float(Fraction(number) * factor)

@@ -11,6 +11,8 @@ from .._distribution.approximate import Approximate
 from .._distribution.mathematics import ByTwins
 from .._inputs.chances import Chances
 from .._inputs.numbers import Real
+from .._model.export import conditioned
+from .._model.optimizing import PLAIN, values_of_chain
 from .._model.rewards import STEPS, Amounts, Prices
 from .._model.solving import Solving
 from .._model.twins import ReferenceChain
@@ -64,10 +66,30 @@ class Total(ByTwins):
         return self.chain._solving.solve(rule, self.method, self.amounts)
 
     def mean(self) -> Real:
-        return self.method.result(self.solve(reference.mean))
+        mean = self.method.result(self.solve(reference.mean))
+        is_in_doubt = mean == math.inf and self.amounts.has_negative
+        return self.with_traps()[self.chain._solving.model.start] if is_in_doubt else mean
 
     def to_come(self) -> dict[int, Any]:
-        return self.solve(reference.to_come)  # type: ignore[no-any-return]
+        means: dict[int, Any] = self.solve(reference.to_come)
+        return (
+            self.with_traps() if math.inf in means.values() and self.amounts.has_negative else means
+        )
+
+    def with_traps(self) -> dict[int, Real]:
+        """With both signs, a trap's average for a step tells which infinity it has, if either."""
+        solving = self.chain._solving
+        model = solving.model.changed(costs=self.amounts.each, named={})
+        model = conditioned(Solving(model, solving.given)) if solving.given else model
+        model = model.among(solving.reached)
+        return dict(zip(solving.states, values_of_chain(model, PLAIN, self.method), strict=True))
+
+    def check_signs(self) -> None:
+        if self.amounts.has_negative and self.prices.has_negative:
+            cause = (
+                "with negative costs, a total has an exact mean and variance, but no distribution"
+            )
+            raise refusal(cause, self.simulating)
 
     def variance(self) -> Real:
         return self.method.result(self.solve(reference.variance))
@@ -87,6 +109,7 @@ class Total(ByTwins):
         return float(self.solve(reference.finite_chance)[0]) if self.ends[2] else 1
 
     def support(self) -> tuple[Real, Real]:
+        self.check_signs()
         least, most, endless = self.chain._solving.extremes(self.amounts, self.method)
         return self.rounded(least), math.inf if endless else self.rounded(most)
 
@@ -104,6 +127,7 @@ class Total(ByTwins):
 
     @cached_property
     def spacing(self) -> int | Fraction:  # type: ignore[override]
+        self.check_signs()
         prices = self.prices
         if prices.largest > MAX_COST_MULTIPLE:
             raise refusal(
@@ -118,9 +142,10 @@ class Total(ByTwins):
 
     @property
     def has_fine_unit(self) -> bool:
-        return self.prices.largest > 1
+        return self.prices.largest > 1 and not self.prices.has_negative
 
     def approximate(self, tolerance: float) -> Approximate:
+        self.check_signs()
         return self.chain._approximate(self, tolerance)
 
     @property
@@ -133,6 +158,7 @@ class Total(ByTwins):
     @cached_property
     def ends(self) -> tuple[float, float, bool]:
         """The support in units: the least, the most that is finite, and whether there is more."""
+        self.check_signs()
         *ends, endless = self.chain._solving.extremes(self.amounts, self.method)
         least, most = (math.inf if end == math.inf else self.units_in(end) for end in ends)
         return least, most, bool(endless)

@@ -2,21 +2,27 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any
 
 from .. import _readers
+from .._inputs.chances import repeated
+from .._inputs.numbers import Chance
 from .._model import Model, State, find_state, format_state, numbered
+from .._model.criterion import Criterion, PerState, read_criterion, read_total, with_total
 from .._model.export import html_rows
+from .._model.optimizing import Best, Optimizing
 from .._readers import FIRST, Request, processes
+from .._readers.costs import at_prices, read_prices
+from .._support.arrays import Indices, Mask, np
 from .._support.display import html_table
 from .._support.errors import InputError
 from .._support.format import bad_value, format_count
 from .._support.limits import MAX_RULE_STATES
 from .._support.public import public
-from .._twins.arithmetic import choose
+from .._twins.arithmetic import Method, choose
 from ..chain import Chain
-from ._optimum import Optimizing
+from ._chains import chain_of
 from ._strategy import Aim, Strategy
 
 if TYPE_CHECKING:
@@ -26,7 +32,7 @@ if TYPE_CHECKING:
 @public
 @dataclass(frozen=True, init=False, repr=False)
 class DecisionProcess:
-    """A chain in which each state offers actions: a Markov decision process, with no discount.
+    """A chain in which each state offers actions: a Markov decision process.
 
     Its moves are `(from, action, to, chance)` or `(from, action, to, chance, cost)`, or a DataFrame
     with those columns. An action is any hashable value. All else is as in a `Chain`.
@@ -134,33 +140,79 @@ class DecisionProcess:
         """All the states, in the order in which they were first named."""
         return tuple(self._model.names)
 
+    def priced(self, /, **prices: Chance) -> "DecisionProcess":
+        """The process whose one cost is the sum of the named costs at these prices."""
+        model = self._model
+        checked, typed = read_prices(model.named, prices, "process")
+        costs = [model.named[name] for name in checked]
+        total = at_prices(checked.values(), costs, len(model.targets)).made_of(typed, *costs)
+        return DecisionProcess._of(model.changed(costs=total, named={}))
+
     def minimize(
-        self, total: str = "cost", *, exact: bool = False, backend: str = "fast"
+        self,
+        total: str | PerState = "cost",
+        *,
+        discount: Chance | None = None,
+        interest: Chance | None = None,
+        horizon: int | None = None,
+        final: PerState | None = None,
+        average: bool = False,
+        exact: bool = False,
+        backend: str = "fast",
     ) -> Strategy:
-        """The least mean of "cost", "steps" or a named cost, among the strategies that surely end.
-        If there are none, its value is inf."""
-        return self._for_total("minimize", total, exact, backend)
+        """The least mean of a total. The arguments are those of `Chain.value`.
+
+        With none of its five keywords, only the strategies that surely end count. If there are
+        none, the value is inf, and if a loop of negative costs can be repeated, it is -inf.
+        """
+        criterion = read_criterion(self._model, discount, interest, horizon, final, average)
+        return self._for_total("minimize", total, criterion, choose(exact, backend))
 
     def maximize(
-        self, total: str = "cost", *, exact: bool = False, backend: str = "fast"
+        self,
+        total: str | PerState = "cost",
+        *,
+        discount: Chance | None = None,
+        interest: Chance | None = None,
+        horizon: int | None = None,
+        final: PerState | None = None,
+        average: bool = False,
+        exact: bool = False,
+        backend: str = "fast",
     ) -> Strategy:
-        """The greatest mean total. Its value is inf if some strategy can pay for ever."""
-        return self._for_total("maximize", total, exact, backend)
+        """The greatest mean total. With none of the five keywords, its value is inf if some
+        strategy can gain for ever."""
+        criterion = read_criterion(self._model, discount, interest, horizon, final, average)
+        return self._for_total("maximize", total, criterion, choose(exact, backend))
 
-    def reach(self, ending: State, *, exact: bool = False, backend: str = "fast") -> Strategy:
-        """The greatest chance to end there."""
-        return self._for_ending("reach", ending, exact, backend)
+    def reach(
+        self,
+        ending: State,
+        *,
+        horizon: int | None = None,
+        exact: bool = False,
+        backend: str = "fast",
+    ) -> Strategy:
+        """The greatest chance to end there, within so many steps if there is a `horizon`."""
+        return self._for_ending("reach", ending, horizon, choose(exact, backend))
 
-    def avoid(self, ending: State, *, exact: bool = False, backend: str = "fast") -> Strategy:
+    def avoid(
+        self,
+        ending: State,
+        *,
+        horizon: int | None = None,
+        exact: bool = False,
+        backend: str = "fast",
+    ) -> Strategy:
         """The least chance to end there. To play for ever is one way to avoid it."""
-        return self._for_ending("avoid", ending, exact, backend)
+        return self._for_ending("avoid", ending, horizon, choose(exact, backend))
 
     def follow(self, strategy: Mapping[Any, Any] | Callable[[Any], Any]) -> Chain:
         """The chain of your own strategy: a mapping from states to actions, or a function.
 
         It needs an action only where play gets to a choice. Other states take their first.
         """
-        model, actions = self._optimizing.offered, self._optimizing.actions
+        model, actions = self._optimizing.offered, self._optimizing.actions()
         first, first_move = actions.first.tolist(), actions.first_move.data
         if isinstance(strategy, Mapping):
             number = model.numbers
@@ -184,7 +236,7 @@ class DecisionProcess:
                 action = first[state] + choices[state]
                 found += (new := {*targets[first_move[action] : first_move[action + 1]]} - seen)
                 seen |= new
-        return self._optimizing.chain(choices)
+        return chain_of(self._optimizing.ongoing, choices)
 
     def __getstate__(self) -> dict[str, Any]:
         return self._model.stored()
@@ -194,7 +246,7 @@ class DecisionProcess:
 
     def __repr__(self) -> str:
         offered = self._optimizing.offered
-        sizes = len(offered.names), len(self._optimizing.actions.codes), len(offered.targets)
+        sizes = len(offered.names), len(self._optimizing.actions().codes), len(offered.targets)
         counts = ", ".join(map(format_count, sizes, ("state", "action", "move")))
         return f"DecisionProcess({counts}, start={format_state(self.start)})"
 
@@ -205,27 +257,43 @@ class DecisionProcess:
     def _model(self) -> Model:
         return self._optimizing.model
 
-    def _for_total(self, aim: str, total: str, exact: bool, backend: str) -> Strategy:
-        totals = "steps", *(self._model.named or ["cost"])
-        if not isinstance(total, str) or total not in totals:
-            known = " or ".join(map(format_state, totals))
-            raise InputError(f"total is {format_state(total)}, but it must be {known}")
-        costs = None if total == "steps" else self._optimizing.costs(total)
-        best = self._optimizing.solve(aim, costs, choose(exact, backend))
-        return Strategy(self._optimizing, Aim(aim, total), best)
+    def _for_total(self, aim: str, given: object, criterion: Criterion, method: Method) -> Strategy:
+        model, total, own = self._model, read_total(self._model, given), self._optimizing
+        priced = with_total(model, total, criterion, lambda: np.ones(len(model.names), bool))
+        if criterion.is_plain and isinstance(total, str):  # which keeps the fast twin's process
+            costs = None if total == "steps" else own.offered.named.get(total, own.offered.costs)
+            return Strategy(own, Aim(aim, total), own.solve(aim, costs, method))
+        other = Optimizing(priced)
+        best = other.solve(aim, other.under(criterion).costs, method, criterion)
+        if not criterion.is_plain and len(priced.targets) > len(model.targets):
+            best = _without_loops(best, np.diff(model.first) > 0, other.actions(criterion).first)
+        subject = total if isinstance(total, str) else total.plain()
+        return Strategy(own, Aim(aim, subject, criterion), best)
 
-    def _for_ending(self, aim: str, ending: State, exact: bool, backend: str) -> Strategy:
-        names = self._model.names
-        number = find_state(
-            "ending", ending, {names[at]: at for at in self._model.endings}, "ending"
-        )
-        best = self._optimizing.solve(aim, number, choose(exact, backend))
-        return Strategy(self._optimizing, Aim(aim, names[number]), best)
+    def _for_ending(self, aim: str, ending: State, horizon: object, method: Method) -> Strategy:
+        model, own = self._model, self._optimizing
+        number = find_state("ending", ending, {model.names[x]: x for x in model.endings}, "ending")
+        if horizon is None:
+            return Strategy(own, Aim(aim, model.names[number]), own.solve(aim, number, method))
+        criterion = read_criterion(model, horizon=horizon, final={model.names[number]: 1})
+        free = repeated(0, len(own.ongoing.targets))
+        best = own.solve("maximize" if aim == "reach" else "minimize", free, method, criterion)
+        values = [min(value, method.result(1)) for value in best.values]
+        return Strategy(own, Aim(aim, model.names[number], criterion), best._replace(values=values))
 
     def _place(self, state: int, action: object) -> int:
         """The action's position among those that its state offers."""
-        actions = self._optimizing.actions
+        actions = self._optimizing.actions()
         codes = actions.codes[actions.first[state] : actions.first[state + 1]].tolist()
         offered = numbered(map(actions.names.__getitem__, codes))
         name = f"the action for state {format_state(self._model.names[state])}"
         return find_state(name, action, offered, "action", "its")
+
+
+def _without_loops(best: Best, has_moves: Mask, first_action: Indices) -> Best:
+    """Takes out the actions that were added so that endings with no moves could pay."""
+    is_stated = has_moves.repeat(np.diff(first_action)).tolist()
+    return best._replace(
+        choices=lambda: np.where(has_moves, best.choices(), -1).tolist(),
+        worths=lambda: [*compress(best.worths(), is_stated)],
+    )
