@@ -1,8 +1,12 @@
 """The time and the memory of large chains, each in a process of its own, from a ready matrix."""
 
+import time
+
+import numpy as np
 import pytest
 from scipy import sparse
 
+import squareone as sq
 from bench.test_logs import cost
 from tests.chains import dense, grid, seldom, tangle
 
@@ -59,3 +63,17 @@ def test_a_second_thread(make, tmp_path, monkeypatch, request, smallest):
     one, two = min(seconds[::2]), min(seconds[1::2])
     print(f"\n{request.node.callspec.id}: {one:.2f} s, and {two:.2f} s on two threads")
     assert smallest or one / two > 1.1
+
+
+@pytest.mark.scaling
+@pytest.mark.parametrize("states", [2000, 20_000, 200_000])
+def test_a_million_steps_of_a_chain_that_mixes_well_and_seldom_ends(states, smallest):
+    size = 200 if smallest else states
+    inner = tangle(size, 4, ending=0)[:size, :size] + sparse.eye_array(size) * 1e-9
+    inner = sparse.diags_array((1 - 1e-6) / inner.sum(1)) @ inner
+    matrix = sparse.block_array([[inner, np.full((size, 1), 1e-6)], [None, [[1]]]], format="csr")
+    started = time.perf_counter()
+    ended = sq.Chain.from_matrix(matrix, 0).after(10**6)[size]
+    print(f"\n{size:,} states: {(seconds := time.perf_counter() - started):.2f} s", end="")
+    assert abs(ended + np.expm1(1e6 * np.log1p(-1e-6))) < 1e-12
+    assert smallest or seconds < 3

@@ -3,17 +3,19 @@
     steps      one sparse product a step
     squares    P, P^2, P^4 and so on, as dense matrices (powers.pyx)
     settling   steps, until the chances are proven to go round the traps unchanged
+    draining   steps, until every chance outside the endings shrinks by the same factor
     over       if the mean steps prove that every game has ended, the chances of the endings
 """
 
 cimport cython
-from libc.math cimport fabs, log
+from libc.math cimport expm1, fabs, log, log1p
 
-from ..linear.components cimport ENDING, TRAP, is_absorbing, kind_at
+from ..linear.components cimport ENDING, TRAP, is_absorbing, is_played, kind_at
 from ..linear.solver cimport Solver, Vector, certified
 from ..support.arena cimport Arena
 from ..support.extended cimport (
-    ROUNDING, Extended, accumulate, extended, inverse, plus, ratio, rounded, settled, times,
+    ROUNDING, Extended, accumulate, distance, extended, inverse, plus, ratio, rounded, scaled,
+    settled, times,
 )
 from ..support.meter cimport Meter
 from ..support.simd cimport reached
@@ -54,7 +56,7 @@ def after(Structure moves not None, steps, *, solver_for, budget, str way="auto"
         walker.meter.foresee(steps * walker.work, 0)
         for _ in range(steps):
             walker.step()
-    error += 4 * ROUNDING * walker.meter.work
+    error += ROUNDING * walker.taken * (8 + walker.most_sources())
     return certified(moves, chances_in(moves, walker.now), error)
 
 
@@ -125,7 +127,58 @@ cdef class Walker(Arena):
                     reached(b"after: settled")
                     phases.move_on(self.now, steps - self.taken)
                     return 0, 2 * (SETTLED + 2 * phases.within.error)
+            elif self.taken % 16 == 0 and not self.moves.traps:
+                if self.drain(min(steps - self.taken, 1e18)):
+                    reached(b"after: drained")
+                    return 0, 4 * SETTLED
         return steps - self.taken, 0
+
+    cdef bint drain(self, double steps) except -1:
+        """Takes all the steps at once, if it can. Where one step multiplies each chance outside the
+        endings by between two factors, so does every later step (Collatz and Wielandt)."""
+        cdef Structure moves = self.moves
+        cdef Arena scratch = Arena()
+        cdef Extended *next = scratch.numbers(moves.size)
+        cdef Extended mass = extended(0), kept = mass, ended = mass, expected
+        cdef int state, move
+        for state in range(moves.size):
+            if is_played(moves, state):
+                mass = plus(mass, self.now[state])
+                for move in range(moves.first[state], moves.first[state + 1]):
+                    accumulate(&next[moves.to[move]], self.now[state], moves.chance[move])
+        for state in range(moves.size):
+            next[state] = settled(next[state])
+            if is_played(moves, state):
+                kept = plus(kept, next[state])
+            else:
+                ended = plus(ended, next[state])
+        cdef Extended factor = times(kept, inverse(mass)), power = extended(1)
+        for state in range(moves.size):
+            if is_played(moves, state) and (rounded(next[state]) or rounded(self.now[state])):
+                expected = times(self.now[state], factor)
+                gap = ratio(distance(next[state], expected), expected) if expected.high else 1
+                if not (gap + 16 * ROUNDING) * steps <= SETTLED:
+                    return False
+        cdef double leak = ratio(ended, mass), count = steps  # the sum of the factor's powers
+        if leak * steps > 1e-17:
+            count = -expm1(steps * log1p(-leak)) / leak
+        for bit in bin(<long long>steps)[2:]:
+            power = times(times(power, power), factor) if bit == "1" else times(power, power)
+        for state in range(moves.size):
+            if is_played(moves, state):
+                self.now[state] = times(self.now[state], power)
+            else:
+                self.now[state] = plus(self.now[state], scaled(next[state], count))
+        return True
+
+    cdef int most_sources(self) except -1:
+        """The most moves into one state, each of which adds a rounding to a step."""
+        cdef int *counts = self.ints(self.moves.size)
+        cdef int to, most = 0
+        for to in self.moves.to[:self.moves.first[self.moves.size]]:
+            counts[to] += 1
+            most = max(most, counts[to])
+        return most
 
 
 @cython.internal

@@ -79,11 +79,23 @@ def test_the_long_run_in_floats(moves):
 MANY = st.integers(10**3, 10**7) | st.sampled_from([10**17 + 1, 10**18, 7 * 10**19, 10**62 + 3])
 
 
+def leaky(digits):
+    """A room of three, each with its own rare way out."""
+    inner = [(a, b, 10**digits * (1 + a * b)) for a in range(3) for b in range(3)]
+    return [("door", 0, 1), *inner, *((a, f"out {a % 2}", a + 1) for a in range(3))]
+
+
 @given_regimes(
     regime("after: steps", way=st.just("steps"), steps=st.integers(0, 300)),
     regime("powers: a square", "powers: unchanged", way=st.just("squares"), steps=MANY),
     regime("after: settled", moves=periodic_moves(), way=st.just("settling"), steps=MANY),
     regime("after: over", moves=chains.solvable_moves(), way=st.just("settling"), steps=MANY),
+    regime(
+        "after: drained",
+        moves=st.integers(3, 12).map(leaky),
+        way=st.just("settling"),
+        steps=st.sampled_from([10**5, 10**3, 10**7]),
+    ),
     moves=any_moves(most=6) | periodic_moves(),
     steps=st.integers(0, 100) | MANY,
     way=st.sampled_from(["auto", "squares", "settling"]),
