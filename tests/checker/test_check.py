@@ -58,13 +58,18 @@ def build(tmp_path, monkeypatch):
     return compiled
 
 
-def test_only_legal_boards_are_fed():
-    cases = {case for batch in boards.batches(2) for case in batch.cases}
+def test_only_legal_boards_are_fed_and_they_reach_each_limit():
+    batches = [batch.cases for batch in boards.batches(2)]
+    assert 290_000 < max(map(len, batches)) <= 300_000
+    assert 38e6 < max(len(boards.contest_input(batch)) for batch in batches) <= 40e6
+    cases = {case for batch in batches for case in batch}
+    assert {len(p.rstrip("0")) - 2 for case in cases for p in case} >= {*range(41)}
+    assert max(len(" ".join(case)) for case in cases) == 999 * 43 - 1
     assert len(cases) > 360_000  # so that a cache with a short key meets two alike
     assert {*map(len, cases)} == {*range(1000)}
     pairs = np.array([case for case in cases if len(case) == 2], float)
     others = [[*map(float, case)] for case in cases if len(case) != 2]
-    assert max(sq.expected_turns(pairs).max(), *sq.expected_turns(others)) <= 10**6
+    assert 999_990 < max(sq.expected_turns(pairs).max(), *sq.expected_turns(others)) <= 10**6
     assert not set("".join(map("".join, cases))) - set("0123456789.")
 
 

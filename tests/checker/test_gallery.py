@@ -31,10 +31,18 @@ QUICK = {
     "port_card_in_a_float": None,
     "promo port_blocks_of_16_bits": None,
     "own game with lanes in Rust": None,
-    "chains parallel_moves_lost": None,
+    "gambler_stake_of_16_bits": None,
+    "gambler_one_bet_from_the_goal": "starts at $0 or at the goal",
+    "solver digits_of_64_bits": None,
+    "chain parallel_moves_lost": None,
+    "chain twelve_decimals": None,
+    "long-run whole_steps": None,
+    "decision maximum_starts_from_0": None,
 }
-SLOW = "stream_right|coin_|right_in_numba|right_by_(a_fallback|least)|contest_alone|_capped|nearly"
+SLOW = "stream_right|coin_|right_in_numba|right_by_a_fallback|contest_alone|_capped|nearly"
+SOLVERS = "lapack|squareone|isclose|least_squares$|largest|refinement|swapped|guessed|stops_early"
 RIGHT = ["gambler right", "promo right", "board right", "right_with_one_seed", "board port right"]
+RIGHT += ["long-run right", "decision right"]
 
 
 def check(name, folder):
@@ -68,7 +76,8 @@ def test_a_right_program_passes(name, tmp_path):
     [
         name
         for name, each in EXHIBITS.items()
-        if each.group == "functions" and not re.search(SLOW, name)
+        if (each.group == "functions" and not re.search(SLOW, name))
+        or (each.source == "markov" and re.search(SOLVERS, name))
     ],
 )
 def test_a_function(name, tmp_path):

@@ -28,7 +28,7 @@ def taking(monkeypatch):
     """Gives a simulator that takes so many seconds a step, on the only clock that a check sees."""
     clock = SimpleNamespace(now=0.0)
     clock.monotonic = clock.perf_counter = lambda: clock.now
-    for name in ("_judge.simulators.examiner", "_judge.simulators.spread", "testing._programs"):
+    for name in ("_judge.simulators.examiner", "_judge.simulators.spread", "testing._simulators"):
         monkeypatch.setattr(f"squareone.{name}.time", clock)
 
     def simulator(seconds, seen):
@@ -136,6 +136,23 @@ def test_only_what_has_a_placeholder_is_varied(taking):
     assert "a share of wins that is off by" in summary
     assert {(deck.prizes, deck.red_cards, deck.need) for deck in seen} == {(3, 1, 3)}
     assert len(seen) > 9
+
+
+@pytest.mark.parametrize(
+    ("kind", "limits"),
+    [
+        ("gambler", {"stake": 2e7, "goal": 2e7, "max_bets": 70_000, "p": 1}),
+        ("promo", dict.fromkeys(["cells", "prizes", "red_cards", "need"], 70_000)),
+        ("board", {"chances": 999}),
+        ("ladder", {"chances": 999, "falls": 999}),
+    ],
+)
+def test_each_setting_is_drawn_up_to_the_limit_in_the_manual(kind, limits):
+    games = [KINDS[kind].values(task.game) for task in KINDS[kind].tasks(Random(1))]
+    assert {*limits} == {*games[0]}
+    for name, limit in limits.items():
+        values = (game[name] or 0 for game in games)
+        assert 0.94 * limit <= max(len(v) if isinstance(v, tuple) else v for v in values) <= limit
 
 
 def test_the_risk_is_shared_among_enough_games():

@@ -11,6 +11,7 @@ import pytest
 
 import squareone as sq
 from squareone import testing
+from tests.gallery import markov
 from tests.gallery.functions import batch_float32_inside, batch_right
 
 pytestmark = pytest.mark.heavy
@@ -43,6 +44,8 @@ def spoiling(matrix, costs):
         ("solve", lambda text: np.array(sq.solve(text), float)),
         ("solve", lambda text: "".join(f"{answer}\n" for answer in sq.solve(text))),
         ("chain", mean_cost),
+        ("long-run", markov.shares_right_by_lapack),
+        ("decision", markov.values_right_by_policy_iteration),
     ],
 )
 def test_a_right_function_is_timed(job, function):
@@ -60,6 +63,7 @@ def test_a_right_function_is_timed(job, function):
         ("solve", lambda text: None, "gives a wrong answer"),
         ("chain", lambda *arrays: mean_cost(*arrays) * 1.000001, "answer; check_chain_solver"),
         ("chain", lambda *arrays: np.nan, "gives a wrong answer"),
+        ("long-run", markov.shares_axes_swapped, "answer; check_long_run_solver"),
         ("chain", spoiling, "spoiling changes its input"),
         ("gambler", lambda game, trials, seed: trials // 3, "is wrong: "),
         ("promo", simulate, r"takes .* as long as the fast twin .* max_ratio is 1e-09"),
@@ -71,7 +75,7 @@ def test_a_wrong_or_slow_function_fails(job, function, message):
 
 
 def test_an_unknown_job():
-    with pytest.raises(sq.InputError, match="one of mean, means, solve, chain, gambler"):
+    with pytest.raises(sq.InputError, match="one of mean, means, solve, chain, long-run"):
         testing.check_speed(batch_right, "batch")
 
 

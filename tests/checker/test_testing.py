@@ -142,6 +142,9 @@ def is_real(game):
         return game.squares > 2 and min(game.probabilities) < 1
     if isinstance(game, sq.Chain):
         return game.steps.var() > 0
+    if isinstance(game, sq.DecisionProcess):
+        best = game.minimize("steps")
+        return len(best.table()) > len(best.actions) and is_real(game.maximize("steps").chain)
     if isinstance(game, sq.Promo):
         return 0 < game.red_cards < game.cells - game.prizes
     nearer = min(game.stake, game.goal - game.stake)

@@ -22,6 +22,8 @@ SETTINGS = {
     "board": "{chances}",
     "ladder": "{chances} {falls}",
 }
+SOLVERS = {"chain": "chains.c", "long-run": "shares.c", "decision": "values.c"}
+GROUPS = {"chain": "chain solvers", "shares": "long-run solvers", "values": "decision solvers"}
 COMPILERS = {".c": "cc", ".rs": "rustc"}
 IN_RUST = ["right", "falls_of_8_bits", "lanes_drop_games_in_flight", "lanes_drop_from_1000_games"]
 IN_RUST += ["two_lanes_drop_games_in_flight", "strict_two_threads_seeded_in_a_row"]
@@ -36,7 +38,8 @@ CHECKS = {
     "stream": partial(testing.check_simulator, game=sq.Gambler, stream=True),
     "coin": partial(testing.check_simulator, game=sq.Gambler, vary=["p"]),
     "chain": testing.check_chain_solver,
-    "seldom": partial(testing.check_chain_solver, strict=True),
+    "shares": testing.check_long_run_solver,
+    "values": testing.check_decision_solver,
 }
 # The faults that a program of release 1.0.0 can have, which tells only the wins of a fair coin.
 BY_WINS_ALONE = ["coin_of_0_501", "money_of_8_bits", "wins_of_16_bits", "cap_of_100000_bets"]
@@ -87,10 +90,11 @@ class Exhibit(NamedTuple):
 
     def check(self, seed, folder, *options):
         """The report as JSON."""
-        if self.group == "functions":
+        if not self.options:
             function = getattr(import_module(f"tests.gallery.{self.source}"), self.name)
+            strict = {"strict": True} if "strict" in self.name else {}
             try:
-                CHECKS[self.name.split("_")[0]](function, seed=seed)
+                CHECKS[self.name.split("_")[0]](function, seed=seed, **strict)
             except AssertionError as error:
                 return {"passed": False, "summary": str(error), "cause": None}
             return {"passed": True, "summary": "", "cause": None}
@@ -151,10 +155,10 @@ def exhibits():
         early = ("node", "-e", IN_JAVASCRIPT.replace("out);", "out.slice(0, 2 ** 18));"))
         yield Exhibit("solvers", "output cut short in JavaScript", lenient, early)
 
-    plain = ["right", "right_by_sweeps", "strict_cancellation", "strict right_by_gth"]
-    for name in (*plain, *variants("chains.c")):
-        flags = (f'-DVARIANT="{name.split()[-1]}"',)
-        yield Exhibit("chain solvers", f"chains {name}", "chain", (), "chains.c", flags)
+    for kind, source in SOLVERS.items():
+        for name in ("right", *variants(source)):
+            flags = (f'-DVARIANT="{name}"',)
+            yield Exhibit(f"{kind} solvers", f"{kind} {name}", kind, (), source, flags)
 
     for kind in SETTINGS:
         yield simulator(f"{kind} right", kind, "")
@@ -187,6 +191,8 @@ def exhibits():
             "simulators", name, "gambler", (sys.executable, "-S", "-c", IN_PYTHON.format(coin))
         )
 
-    for module in ("functions", "jitted"):
+    for module in ("functions", "jitted", "markov"):
         names = re.findall(r"^def (([a-z]+)_\w+)", (HERE / f"{module}.py").read_text(), re.M)
-        yield from (Exhibit("functions", n, source=module) for n, check in names if check in CHECKS)
+        for name, check in names:
+            if check in CHECKS:
+                yield Exhibit(GROUPS.get(check, "functions"), name, source=module)

@@ -55,6 +55,9 @@ static void gambler(long stake, long goal, int fair, uint64_t below, uint64_t li
     uint32_t bits = 0;
     if (IS(gambler_money_of_8_bits)) money = (uint8_t)money, goal = (uint8_t)goal;
     if (IS(gambler_money_of_16_bits)) money = (int16_t)money, goal = (int16_t)goal;
+    if (IS(gambler_stake_of_16_bits)) money = (uint16_t)money;
+    if (IS(gambler_money_in_a_float)) money = (float)money;
+    if (IS(gambler_one_bet_from_the_goal) && money == goal) bets++;
     if (IS(gambler_cap_of_100000_bets) && limit > 100000) limit = 100000;
     if (IS(gambler_cap_of_a_million_bets) && limit > 1000000) limit = 1000000;
     if (IS(gambler_limit_of_8_bits) && limit < 1000000) limit = (uint8_t)limit;
@@ -68,6 +71,13 @@ static void gambler(long stake, long goal, int fair, uint64_t below, uint64_t li
             bets += leap - 1;
             continue;
         }
+        long room = strstr(VARIANT, "bell") ? fmin(fmin(money, goal - money), limit - bets) : 0;
+        if (!fair && room >= (IS(gambler_bell_curve_from_30_bets) ? 30 : IS(gambler_bell_curve_from_1000_bets) ? 1000 : 1e18)) {
+            double p = below * 0x1p-32, z = sqrt(-2 * log((word() + 0.5) * 0x1p-32)) * cos(word() * M_PI * 0x1p-31);
+            money += 2 * (long)fmax(0, fmin(room, rint(room * p + z * sqrt(room * p * (1 - p))))) - room;
+            bets += room - 1;
+            continue;
+        }
         if (fair) bits = bets % 32 ? bits >> 1 : word();
         if (IS(gambler_31_random_bits) && bets % 32 == 0) bits >>= 1;
         money += 2 * (fair ? bits & 1 : word() < below) - 1L;
@@ -79,6 +89,7 @@ static void gambler(long stake, long goal, int fair, uint64_t below, uint64_t li
 }
 
 static void promo(uint32_t cells, uint32_t prizes, uint32_t red_cards, uint32_t need) {
+    if (IS(promo_red_cards_of_16_bits)) red_cards = (uint16_t)red_cards;
     if (IS(promo_cells_of_8_bits) && cells > 255) cells = 255;
     for (uint32_t found = 0, deck = cells;; cells--) {
         uint32_t drawn = word(), card = (uint64_t)drawn * cells >> 32;

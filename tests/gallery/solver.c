@@ -14,7 +14,7 @@ static char input[1 << 26], output[1 << 22], *at = input, *end = input;
 static size_t written;
 
 static void read_input(void) {
-    size_t most = IS(input_of_4_mb) ? 4 << 20 : IS(input_of_10_mb) ? 10000000 : sizeof input - 1;
+    size_t most = IS(input_of_4_mb) ? 4 << 20 : IS(input_of_16_mb) ? 16 << 20 : IS(input_of_32_mb) ? 32 << 20 : sizeof input - 1;
     size_t chunk = IS(split_at_64_kb) ? 1 << 16 : IS(split_at_4_mb) ? 4 << 20 : most;
     struct stat file;
     if (IS(warns_of_a_pipe) && !fstat(0, &file)) most = file.st_size;
@@ -36,6 +36,7 @@ static double number(int is_chance) {
     if (*at == '.' || (IS(warns_of_a_bare_one) && is_chance))
         for (at++; *at >= '0'; at++) {
             if (IS(nine_decimals) && scale == 1e9) continue;
+            if (digits >= 1e18 && !IS(digits_of_64_bits)) continue;
             digits = 10 * digits + (*at - '0'), scale *= 10;
             if (IS(digits_of_32_bits)) digits = (unsigned)digits;
         }
@@ -75,6 +76,7 @@ int main(void) {
     for (int cases = 0, squares; (squares = number(0)) > IS(one_square_ends_the_input); cases++) {
         if ((IS(at_most_4096_cases) && cases == 4096) || (IS(cases_of_16_bits) && cases == 65535)) break;
         const char *text = at;
+        if (IS(lines_of_32_kb) && squares > 1 && strcspn(at + 1, "\n") > 1 << 15) squares--;
         for (int i = 0; i < squares - 1; i++) p[IS(room_for_998) && i > 997 ? 0 : i] = number(1);
         double turns = mean(p, squares - 1);
         if (IS(cache_by_the_first_square) && before[0] == squares && before[1] == p[0] && squares > 30)

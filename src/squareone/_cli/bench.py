@@ -26,7 +26,7 @@ RIVALS = {"against": OTHER, "baseline": "the baseline"}  # by their names in JSO
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["solve", "chain", *judging.SIMULATORS]))
+@click.argument("kind", type=click.Choice(["solve", *judging.MARKOV, *judging.SIMULATORS]))
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
 @option("--against", metavar="COMMAND", help="Another build, in quotes, to compare with directly.")
 @option("--history", type=FILE, help="Compare with the records in this file, and add one.")

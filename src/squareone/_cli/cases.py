@@ -1,7 +1,9 @@
 """`squareone cases`."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +11,7 @@ from .._run.game import check_seed
 from .._support.errors import InputError, escape
 from .._support.format import format_count
 from ..contest import solve
+from .judging import MARKOV
 from .options import Options, option, with_options
 from .saving import write_file
 
@@ -16,10 +19,10 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["solve", "chain"]))
+@click.argument("kind", type=click.Choice(["solve", *MARKOV]))
 @option("--out", type=FOLDER, metavar="FOLDER", help="Where the files go.  [required]")
 @click.option("--lenient-ties", is_flag=True, help="solve: leave out what doubles cannot decide.")
-@click.option("--strict", is_flag=True, help="chain: add those that seldom end.")
+@click.option("--strict", is_flag=True, help="The others: add what needs more than doubles.")
 @with_options("seed")
 def cases(options: Options, kind: str, out: Path | None, lenient_ties: bool, strict: bool) -> None:
     """Write the inputs of `check` and their answers, for any judge.
@@ -29,9 +32,11 @@ def cases(options: Options, kind: str, out: Path | None, lenient_ties: bool, str
     if out is None:
         raise click.UsageError("Missing option '--out'.")
     if strict if kind == "solve" else lenient_ties:
-        raise click.UsageError("--lenient-ties is for `solve`, and --strict is for `chain`")
+        raise click.UsageError("--lenient-ties is for `solve`, and --strict is for the other kinds")
     seed, files = check_seed(options.seed), {}
-    made = boards_and_answers(seed, lenient_ties) if kind == "solve" else chains(seed, strict)
+    made = (
+        boards_and_answers(seed, lenient_ties) if kind == "solve" else problems(kind, seed, strict)
+    )
     for number, (text, answers) in enumerate(made):
         files[out / f"input{number:02}.txt"] = text.encode()
         files[out / f"output{number:02}.txt"] = "".join(f"{each}\n" for each in answers).encode()
@@ -48,7 +53,7 @@ def cases(options: Options, kind: str, out: Path | None, lenient_ties: bool, str
     print(f"Wrote {written} with answers to {escape(str(out))}, with --seed {seed}.")
 
 
-def boards_and_answers(seed: int, lenient_ties: bool) -> Iterator[tuple[str, Sequence[float]]]:
+def boards_and_answers(seed: int, lenient_ties: bool) -> Iterator[tuple[str, Sequence[object]]]:
     from .._judge.boards import batches, contest_input
 
     for batch in batches(seed):
@@ -56,7 +61,16 @@ def boards_and_answers(seed: int, lenient_ties: bool) -> Iterator[tuple[str, Seq
             yield (text := contest_input(batch.cases)), solve(text)
 
 
-def chains(seed: int, strict: bool) -> Iterator[tuple[str, Sequence[float]]]:
-    from .._judge.chains import batches, chain_input, mean_cost
+def problems(kind: str, seed: int, strict: bool) -> Iterator[tuple[str, Sequence[object]]]:
+    from .._judge.markov.draws import lots
+    from .._judge.markov.questions import QUESTIONS
 
-    return ((chain_input(batch), [*map(mean_cost, batch)]) for batch in batches(seed, strict))
+    question = QUESTIONS[kind]
+
+    @cache
+    def line(problem: Any) -> str:
+        return " ".join(map(repr, question.of_arrays(*question.arguments(problem)).tolist()))
+
+    for lot in lots(question.family, seed, strict):
+        if not lot.optional:
+            yield question.text(lot.problems), [*map(line, lot.problems)]

@@ -18,7 +18,7 @@ from .._run.game import check_seed
 from .._support.errors import escape
 from .._support.format import bad_value
 from . import judging
-from .judging import SIMULATORS
+from .judging import MARKOV, SIMULATORS
 from .options import FILE, Options, option, with_options
 from .output import print_data
 from .saving import write_file
@@ -39,10 +39,10 @@ class Checked(NamedTuple):
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["solve", "chain", *SIMULATORS, *PATTERNS]))
+@click.argument("kind", type=click.Choice(["solve", *MARKOV, *SIMULATORS, *PATTERNS]))
 @click.argument("command", metavar="-- COMMAND...", nargs=-1)
 @click.option("--lenient-ties", is_flag=True, help="solve: accept either neighbour of a half.")
-@click.option("--strict", is_flag=True, help="Fail on a warning. chain: add those that seldom end.")
+@click.option("--strict", is_flag=True, help="Fail on a warning, or on digits that doubles lose.")
 @judging.set_option
 @judging.tolerance_option
 @click.option("--stream", is_flag=True, help="Simulators: it must play our very games.")
@@ -73,6 +73,8 @@ def check(
     \b
     solve         COMMAND reads contest input on stdin, and prints the answers
     chain         COMMAND reads chains on stdin, and prints the mean cost of each
+    long-run      likewise, and prints each one's stationary distribution on a line
+    decision      reads processes, and prints each one's best values on a line
     gambler       COMMAND STAKE GOAL TRIALS prints "N wins of M", or it has
                   {stake} {goal} {trials} and any of {p} {max_bets} {seed}
     promo         has {trials} and any of {cells} {prizes} {red_cards} {need} {seed}
@@ -81,8 +83,13 @@ def check(
     coprime       COMMAND N prints the table
     checkerboard  COMMAND N prints the board
 
-    A chain is a line "STATES MOVES" and then a line "FROM TO CHANCE COST" for each move. Play
-    starts at state 0, and ends at one with no moves. "0 0" ends the input.
+    \b
+    kind      first line                     a line for each move          last line
+    chain     STATES MOVES                   FROM TO CHANCE COST           0 0
+    long-run  STATES MOVES                   FROM TO CHANCE                0 0
+    decision  STATES ACTIONS MOVES DISCOUNT  FROM ACTION TO CHANCE REWARD  0 0 0 0
+
+    For `chain`, play starts at state 0, and ends at one with no moves.
 
     No shell is involved. The status is 0 for a pass and 1 for a failure.
     """

@@ -17,6 +17,7 @@ from .._support.limits import MAX_BETS, MAX_LEVELS
 from .ladder import read_fall
 from .options import bundle, option
 
+MARKOV = "chain", "long-run", "decision"
 SIMULATORS = "gambler", "promo", "board", "ladder"
 Limits = tuple[float, int | None]  # seconds and bytes
 SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?(?:([KMGT])(i?)B?|B)?", re.IGNORECASE)
@@ -42,13 +43,13 @@ limit_options = bundle("limits", read_limits, timeout=TIMEOUT, memory=MEMORY)
 
 SET_HELP = "Simulators: fix a placeholder, such as p=0.48 or trials=1000. It may be repeated."
 set_option = click.option("--set", "pairs", metavar="NAME=VALUE", multiple=True, help=SET_HELP)
-TOLERANCE_HELP = "chain: the relative error allowed, by default 1e-9."
+TOLERANCE_HELP = "chain, long-run, decision: the relative error allowed, by default 1e-9."
 tolerance_option = option("--tolerance", metavar="X", help=TOLERANCE_HELP)
 
 
 def read_tolerance(kind: str, text: str | None) -> float:
-    if text and kind != "chain":
-        raise click.UsageError("--tolerance is for `chain`")
+    if text and kind not in MARKOV:
+        raise click.UsageError("--tolerance is for `chain`, `long-run` and `decision`")
     return check_tolerance("--tolerance", text or TOLERANCE)
 
 
@@ -82,13 +83,13 @@ def read_setting(name: str, text: str) -> Any:
 
 
 def job_for(command: Sequence[str], terms: Terms) -> Job:
-    from .._judge import chain_solver, patterns, simulators, solver
+    from .._judge import markov, patterns, simulators, solver
     from .._judge.program import program_for
 
     program = program_for(command, terms.timeout, terms.memory)
     if terms.kind in SIMULATORS:
         return simulators.Simulator(simulators.CommandPlayer(program, terms), terms)
-    solvers = {"solve": solver.Solver, "chain": chain_solver.ChainSolver}
+    solvers = {"solve": solver.Solver, **dict.fromkeys(MARKOV, markov.MarkovSolver)}
     return solvers.get(terms.kind, patterns.Pattern)(program, terms)
 
 

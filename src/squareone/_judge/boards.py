@@ -16,6 +16,7 @@ Case = tuple[str, ...]
 
 CONTEST_SQUARES = 1000
 CONTEST_MEAN = 10**6
+DECIMALS = 40  # past what integers of 64 and 128 bits hold
 
 # Dividing by these leaves a terminating decimal, from which a tie can be built.
 ROUND_CHANCES = ("1.0", "0.5", "0.8", "0.4", "0.25", "0.2", "0.64", "0.625", "0.125", "0.16")
@@ -29,7 +30,7 @@ EDGE_BATCHES: list[list[Case]] = [
     [("1.0",) * 999, ("0.5",), ("0.995",) * 999, ("1.0",) * 998 + ("0.003",)],
 ]
 KNOWN_TIES: list[Case] = [("0.4",), ("0.5", "0.4"), ("0.00064",), ("0.4", "0.28"), ("0.05", "0.56")]
-BUFFER_SIZES = [10**6, *(2**power for power in range(20, 24))]  # smaller ones end many times
+BUFFER_SIZES = [10**6, *(2**power for power in range(20, 26))]  # smaller ones end many times
 
 
 def contest_input(cases: Sequence[Case]) -> str:
@@ -115,13 +116,16 @@ def look_alikes(random: Random) -> list[Case]:
 
 
 def spellings(random: Random) -> list[Case]:
-    """Chances of 1 decimal to as many as a double is printed with, between runs of ones."""
-    cases: list[Case] = [
-        (f"{random.uniform(0.1, 0.9):.{digits}f}", "0.0001") for digits in range(1, 18)
-    ]
-    cases += [(f"{random.uniform(1, 9) / 10**6:.{digits}f}",) for digits in range(6, 19)]
-    cases += [tuple(f"{random.uniform(0.988, 1):.17f}" for _ in range(999))]
-    cases += [("1." + "0" * digits, "0.50", "0.05", "0.005") for digits in range(1, 13)]
+    """Chances with every number of decimals, in short and long lines, and between runs of ones."""
+
+    def chance(least: float, most: float, decimals: int) -> str:
+        return f"0.{random.randint(*(int(p * 10**decimals) for p in (least, most))):0{decimals}}"
+
+    cases: list[Case] = []
+    for decimals in range(1, DECIMALS + 1):
+        cases += [(chance(0.1, 0.9, decimals), "0.0001"), (chance(1e-6, 9e-6, decimals),)]
+        cases += [("1." + "0" * decimals, "0.5".ljust(2 + decimals, "0"), "0.05", "0.005")]
+    cases += [tuple(chance(0.988, 0.9999, n) for _ in range(999)) for n in (17, DECIMALS)]
     for run in (2, 3, 4, 7, 8, 16, 33, 300):
         cases += [("0.01", *["1.0"] * run, "0.5", *["1.0"] * run), ("0.99",) * run + ("0.01",)]
     return [*filter(is_legal, cases)]
@@ -200,7 +204,7 @@ def split_at_edges(cases: list[Case]) -> list[Case]:
 
 
 class Batch(NamedTuple):
-    """The input of one run. An `optional` one is left out for a slow program."""
+    """The input of one run. An `optional` one is cut short for a slow program."""
 
     cases: list[Case]
     optional: bool = False
@@ -219,7 +223,7 @@ def batches(seed: int) -> Iterator[Batch]:
     yield Batch([*filter(is_untied, long)])
     yield Batch(distinct_boards(random, 70_000))  # past a 16-bit count, and 400 kB of answers
     yield Batch(distinct_boards(random, 300_000), optional=True)
-    yield Batch(split_at_edges((lengths * 3)[:2600]), optional=True)  # about 12 MB
+    yield Batch(split_at_edges((lengths * 9)[:8700]), optional=True)  # nearly 40 MB
 
     yield Batch(near_halves(random))
     yield Batch([*near_round_chances()])

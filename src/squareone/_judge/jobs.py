@@ -33,7 +33,7 @@ class Terms(NamedTuple):
     timeout: float = math.inf
     memory: int | None = None  # bytes
     fixed: Mapping[str, Any] = {}  # a simulator's placeholders
-    tolerance: float = TOLERANCE  # of a chain's mean
+    tolerance: float = TOLERANCE  # as a share of a solver's answer
     effort: float = 1
     lenient_ties: bool = False
     stream: bool = False

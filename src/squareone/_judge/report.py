@@ -49,6 +49,7 @@ class Report(NamedTuple):
     smallest_bias: float | None = None
     repeatable: bool = True  # by the check's seed
     flaky: bool = False
+    worst_error: float | None = None  # of a strict check of a solver, as a share of the answer
 
     @property
     def passed(self) -> bool:

@@ -67,8 +67,9 @@ class Solver(Job):
         count = largest = 0
         for cases, optional, _ in batches(self.terms.seed):
             text = contest_input(cases)
-            if optional and len(text) * self.seconds_a_byte > OPTIONAL_SECONDS:
-                continue
+            if optional and (seconds := len(text) * self.seconds_a_byte) > OPTIONAL_SECONDS:
+                cases = cases[: 1 + int(len(cases) * OPTIONAL_SECONDS / seconds)]
+                text = contest_input(cases)
             if fault := self.find_fault(cases, text):
                 report, cases, fault = report_failure(cases, fault, self.find_fault, simplify)
                 cause = (

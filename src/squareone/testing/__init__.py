@@ -25,7 +25,8 @@ from ._answers import (
     check_rounded_turns,
 )
 from ._batches import check_batch
-from ._programs import check_chain_solver, check_simulator
+from ._simulators import check_simulator
+from ._solvers import check_chain_solver, check_decision_solver, check_long_run_solver
 from ._speed import check_speed
 from ._strategies import (
     boards,
@@ -35,6 +36,7 @@ from ._strategies import (
     gamblers,
     ill_conditioned_boards,
     ladders,
+    processes,
     promos,
     tied_boards,
 )
@@ -45,8 +47,10 @@ __all__ = [
     "chains",
     "check_batch",
     "check_chain_solver",
+    "check_decision_solver",
     "check_expected_turns",
     "check_gambler_odds",
+    "check_long_run_solver",
     "check_promo_odds",
     "check_rounded_turns",
     "check_simulator",
@@ -56,6 +60,7 @@ __all__ = [
     "gamblers",
     "ill_conditioned_boards",
     "ladders",
+    "processes",
     "promos",
     "tied_boards",
 ]

@@ -1,6 +1,8 @@
 """Calls someone's function, and reads what it gives."""
 
+import ctypes
 import math
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import SupportsFloat
 
@@ -29,6 +31,10 @@ def by_name(result: object, names: Sequence[str]) -> Mapping[str, object]:
     return found or {names[0]: result}
 
 
+class Overdue(BaseException):
+    """Raised inside a function that has had its time. No `except Exception` of its own stops it."""
+
+
 class Function:
     """A function in the place of a program: an error that it raises is a crash."""
 
@@ -42,6 +48,20 @@ class Function:
         except Exception as error:
             self.raised = error
             raise Fault("crash", f"it raised {error!r}") from error
+
+    def within(self, seconds: float, *arguments: object) -> object:
+        """Stops a loop in Python that never ends, in any thread and on any system."""
+        target = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(Overdue)
+        alarm = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
+        try:
+            try:
+                alarm.start()
+                return self(*arguments)
+            finally:
+                alarm.cancel()
+                alarm.join()
+        except Overdue:
+            raise Fault("timeout", f"it was still running after {seconds:.3g} s") from None
 
     def cause_of(self, report: Report) -> Exception | None:
         return self.raised if report.verdict == "crash" else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from copy import copy
-from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,24 +9,24 @@ import numpy as np
 
 from .. import __version__
 from .._inputs.numbers import check_positive
-from .._judge.chain_solver import STATES, timed_moves
 from .._judge.jobs import TOLERANCE, Terms
+from .._judge.markov.questions import QUESTIONS
 from .._judge.report import Fault
 from .._judge.simulators import KINDS, Simulator
 from .._judge.solver import timed_input
 from .._judge.timing import OURS, YOURS, Timing, race, timer_for, timing_of
 from .._support.format import bad_value
 from ..board import expected_turns
-from ..chain import Chain
 from ..contest import solve
 from ._batches import mistake, random_boards
-from ._calls import Function, as_float, name_of
-from ._programs import FunctionPlayer, as_arrays
+from ._calls import Function, name_of
+from ._simulators import FunctionPlayer
+from ._solvers import as_values
 
 SECONDS, SECONDS_A_LAP = 5, 0.02
 # Users compare saved times, so a job's work may never change. Plain Python does each in a second.
 BOARDS, GAMES = 100, {"gambler": 5000, "promo": 100_000, "board": 1000, "ladder": 10_000}
-JOBS = "mean", "means", "solve", "chain", *GAMES
+JOBS = "mean", "means", "solve", *QUESTIONS, *GAMES
 
 
 class Race(NamedTuple):
@@ -49,8 +48,9 @@ def check_speed(
     Args:
         job: "mean" calls it with an array of 999 chances, and "means" with 500 such rows.
             "solve" calls it with a contest's text, for the answers as a list or as text.
-            "chain" calls it as `check_chain_solver` does, and "gambler", "promo", "board" and
-            "ladder" as `check_simulator` does. A job is the same work in every run and release.
+            "chain", "long-run" and "decision" call it as the checks of those solvers do, and
+            "gambler", "promo", "board" and "ladder" as `check_simulator` does. A job is the same
+            work in every run and release.
         benchmark: The fixture of pytest-benchmark. Its report gets a row for the function, and one
             for the fast twin.
     """
@@ -91,10 +91,13 @@ def _question(function: Callable[..., object], job: str) -> Race:
     if job == "solve":
         inputs, way = (timed_input(BOARDS).decode(),), "`squareone check solve`"
         words, ours = f"{BOARDS} boards of 1,000 squares, as text", partial(solve, *inputs)
-    elif job == "chain":
-        moves = ((at, to, Fraction(str(p)), Fraction(cost)) for at, to, p, cost in timed_moves(0))
-        inputs, way = as_arrays(tuple(moves)), "check_chain_solver"
-        words, ours = f"a random chain of {STATES} states", partial(_mean_cost, *inputs)
+    elif question := QUESTIONS.get(job):
+        inputs, way = (
+            question.arguments(question.first_timed),
+            f"check_{job.replace('-', '_')}_solver",
+        )
+        words = f"a random {question.noun} {question.timed_shape}"
+        ours = partial(question.of_arrays, *inputs)
     else:
         boards = random_boards(np.random.default_rng(0), 500, 999)
         inputs, way = (
@@ -109,8 +112,9 @@ def _question(function: Callable[..., object], job: str) -> Race:
             return got.split() == [*map(str, ours())]
         if job == "solve":  # a generator would do its work after the timing
             return isinstance(got, Collection) and [*got] == ours()
-        if job == "chain":
-            return bool(abs((as_float(got) or 0) / ours() - 1) <= TOLERANCE)
+        if job in QUESTIONS:
+            values = as_values(got, len(right := ours()))
+            return values is not None and bool(abs(values - right).max() <= TOLERANCE * right.max())
         return not mistake(inputs[0], got, TOLERANCE)
 
     def verify() -> None:
@@ -121,10 +125,6 @@ def _question(function: Callable[..., object], job: str) -> Race:
             raise AssertionError(f"{name_of(function)} {what}; {way} tells more")
 
     return Race(words, partial(function, *given), ours, verify)
-
-
-def _mean_cost(matrix: Any, costs: Any) -> object:
-    return Chain.from_matrix(matrix, 0, costs).cost.mean()
 
 
 def _simulation(function: Callable[..., object], kind: str) -> Race:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from .._judge.boards import CONTEST_MEAN, CONTEST_SQUARES, ROUND_CHANCES, ties_after
 from ..board import Board
 from ..chain import Chain, Ladder
+from ..decision import DecisionProcess
 from ..gambler import Gambler
 from ..promo import Promo
 
@@ -122,21 +123,40 @@ COSTS = st.sampled_from([1, 0, 2, 3, 10, 0.5, 0.1, 12.37])
 
 
 @st.composite
+def moves_from(draw: st.DrawFn, state: int, size: int) -> list[tuple[int, Fraction, float]]:
+    """Each has its target, chance and cost. One leads onwards, so that play surely ends."""
+    weights = mostly(st.integers(1, 9), st.sampled_from([1, 10**3, 10**9]))
+    anywhere = st.tuples(st.integers(0, size + 2), weights, COSTS)
+    ways = draw(st.lists(anywhere, min_size=state == 0, max_size=4))
+    onward = draw(mostly(st.just(state + 1), st.integers(state + 1, size + 2)))
+    ways.insert(draw(st.integers(0, len(ways))), (onward, draw(weights), draw(COSTS)))
+    total = sum(weight for _, weight, _ in ways)
+    return [(to, Fraction(weight, total), cost) for to, weight, cost in ways]
+
+
+@st.composite
 def chains(draw: st.DrawFn, max_states: int = 8) -> Chain:
     """Chains that surely end, with costs, loops, parallel moves and up to three endings.
 
     Their states are numbers, of which at most `max_states` have moves, and play starts at 0.
     """
-    size, moves = draw(st.integers(1, max_states)), []
-    weights = mostly(st.integers(1, 9), st.sampled_from([1, 10**3, 10**9]))
-    for state in range(size):
-        anywhere = st.tuples(st.integers(0, size + 2), weights, COSTS)
-        ways = draw(st.lists(anywhere, min_size=state == 0, max_size=4))
-        onward = draw(mostly(st.just(state + 1), st.integers(state + 1, size + 2)))
-        ways.insert(draw(st.integers(0, len(ways))), (onward, draw(weights), draw(COSTS)))
-        total = sum(weight for _, weight, _ in ways)
-        moves += [(state, to, Fraction(weight, total), cost) for to, weight, cost in ways]
-    return Chain(moves, 0)
+    size = draw(st.integers(1, max_states))
+    return Chain([(s, *move) for s in range(size) for move in draw(moves_from(s, size))], 0)
+
+
+@st.composite
+def processes(draw: st.DrawFn, max_states: int = 6, max_actions: int = 3) -> DecisionProcess:
+    """Decision processes in which every strategy plays a chain like those of `chains`.
+
+    Each state offers the actions from 0 up, and at most `max_actions` of them.
+    """
+    size = draw(st.integers(1, max_states))
+    counts = [
+        draw(st.integers(min(2, max_actions) if s == 0 else 1, max_actions)) for s in range(size)
+    ]
+    offers = [(state, action) for state, count in enumerate(counts) for action in range(count)]
+    moves = [(s, a, *move) for s, a in offers for move in draw(moves_from(s, size))]
+    return DecisionProcess(moves, 0)
 
 
 @st.composite

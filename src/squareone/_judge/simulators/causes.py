@@ -88,7 +88,12 @@ def rule_cause(examiner: Examiner, game: Gambler, trials: int, counts: Counts) -
             runs.append((other, request.trials, examiner.play(request)[0]))
     wrong = [each for each, size, found in runs if luck(odds_of(each), size, found) < SHOWS]
     if 2 <= len(wrong) < len(runs) and all(not 0 < each.stake < each.goal for each in wrong):
-        return "a game that starts at $0 or at the goal must end at once, with no bet."
+        # Large amounts may be what is wrong, so the smallest game of that form must fail too.
+        small = Gambler(2 * (game.stake > 0), 2, game.p, game.max_bets)
+        if examiner.player.can_play(small):
+            request = examiner.request(small, trials_at(6), again=1)
+            if luck(odds_of(small), request.trials, examiner.play(request)[0]) < SHOWS:
+                return "a game that starts at $0 or at the goal must end at once, with no bet."
     if len({*wrong}) < 2:
         return None
 

@@ -1,6 +1,7 @@
 """The games that a simulator is asked to play, and what each is there to catch."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from ...gambler import Gambler
 from ...promo import Promo
 
 USUAL, LONGER, LONGEST = 0.1, 0.5, 3.0  # seconds
+MONEY = 2 * 10**7
 Playable = Gambler | Promo | Board | Ladder
 
 
@@ -58,6 +60,16 @@ def gambler_tasks(random: Random) -> Iterator[Task]:
         yield Task(Gambler(far, 2 * far, 0.5, leap + 1), LONGER / 2)
         yield Task(Gambler(leap - 3, 2 * leap - 6, 0.97), USUAL / 4)
 
+    # A leap whose wins are drawn from a bell curve. The limit falls where the true curve is skew.
+    for far, against in [*product((14, 50, 200, 3000), [0.4]), (50, 5), (200, 20), (3000, 60)]:
+        far = random.randint(far * 4 // 5, far)
+        q = round(against / far, 6)
+        game = Gambler(far, 2 * far, random.choice([q, round(1 - q, 6)]), far + 2 * int(against))
+        yield Task(game, USUAL if against < 1 else LONGER / 2)
+    # Money past the 24 bits of a float, and a coin with all the digits of a double.
+    yield Task(Gambler(MONEY - 3, MONEY, 0.5, 20), USUAL / 4)
+    yield Task(Gambler(3, 10, f"0.4{random.randrange(10**15):015}1"), USUAL / 4)
+
     # A cap on the bets, or a short counter of them.
     yield from (Task(Gambler(stake, 2 * stake), LONGER, 64) for stake in (150, 400))
     yield from (Task(Gambler(stake, 2 * stake), 1, 64) for stake in (600, 1700, 5000))
@@ -69,6 +81,7 @@ def promo_tasks(random: Random) -> Iterator[Task]:
     # A deck in the bits of one word, counts of 8 and 16 bits, and a remainder's bias.
     decks += [(cells, 3, 1, 3) for cells in (17, 33, 65, 129, 200, 257, 50_000, 70_000)]
     decks += [(400, 300, 1, 280), (600, 300, 280, 1), (40, 35, 1, 33)]
+    decks += [(70_000, 69_000, 1, 66_000), (70_000, 3000, 66_000, 1)]
     for cells in random.sample(range(5, 60), 3):
         prizes = random.randint(2, cells // 2)
         decks.append((cells, prizes, random.randint(1, 3), random.randint(1, prizes)))
@@ -76,7 +89,7 @@ def promo_tasks(random: Random) -> Iterator[Task]:
 
 
 def board_tasks(random: Random) -> Iterator[Task]:
-    boards = [0.5, 0.25], [0.25, 0.5], [0.3, 1, 0.7], [0.001], [0.333333, 0.9999]
+    boards = [0.5, 0.25], [0.25, 0.5], [0.3, 1, 0.7], [0.001], [0.333333, 0.9999], [1 / 7, 2 / 3]
     yield from (Task(Board(chances)) for chances in boards)
     # With certain moves, every count is certain. One chance among them shows if it is skipped.
     yield from (Task(Board([1] * count), USUAL / 9) for count in (1, 4, 255, 256, 999))
