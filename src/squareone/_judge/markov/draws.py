@@ -69,9 +69,11 @@ def lots(family: Family, seed: int, strict: bool) -> Iterator[Lot]:
     def slow(steps: int, *sizes: int) -> list[Problem]:
         leaks = (random.uniform(0.5, 0.9) / steps for _ in sizes)
         pairs = zip(sizes, leaks, strict=True)
-        return [
+        problems = [
             draw(size, leak=leak, parts=2, actions=2, shape="scattered") for size, leak in pairs
         ]
+        quick = draw(3, leak=0.8, parts=1, actions=2, shape="dense")
+        return [*problems, lingering(quick, Decimal(4) / steps)]
 
     yield Lot(family.plain(), patience=1)
     yield Lot([draw(size) for size in [*range(2, 18), *range(17, 1, -1), *[2, 3, 4] * 4]])
@@ -108,6 +110,13 @@ def lots(family: Family, seed: int, strict: bool) -> Iterator[Lot]:
     yield Lot(slow(10**4, 100, STATES) + family.last(random), 1, optional=not strict)
     if strict:
         yield Lot(family.strict(random))
+
+
+def lingering(problem: Problem, share: Decimal) -> Problem:
+    """It is slow because each state leads to itself, but for that share of the time."""
+    moves = [(*move[:3], move.chance * share, move.cost) for move in problem.moves]
+    loops = {move[:2]: (*move[:2], move.state, 1 - share, move.cost) for move in problem.moves}
+    return tidy([*moves, *loops.values()], 12, problem.discount, problem.size)
 
 
 def look_alikes(random: Random, problem: Problem) -> Iterator[Problem]:
