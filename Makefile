@@ -74,11 +74,12 @@ test-wine: $(VENV)/with-dist
 test-wheel: $(DEV)
 	bash tools/check_installs.sh $(abspath $(BIN))/python
 
-# Solves each inputNN.txt under CASES against its outputNN.txt, and CASES/chains and decisions.
+# Solves each inputNN.txt under CASES against its outputNN.txt, and CASES/chains, decisions and rates.
 CASES ?= ../shared/cases
 test-cases: $(DEV)
 	test ! -d $(CASES)/chains || $(BIN)/python -m tools.check_chains $(CASES)/chains
 	test ! -d $(CASES)/decisions || $(BIN)/python -m tools.check_decisions $(CASES)/decisions
+	test ! -d $(CASES)/rates || $(BIN)/python -m tools.check_rates $(CASES)/rates
 	@set -e; inputs=$$(find $(CASES) -name 'input*.txt' | sort); test -n "$$inputs"; \
 	for input in $$inputs; do for backend in fast reference; do \
 	    $(BIN)/squareone solve --backend $$backend $$input > $(VENV)/answers; \

@@ -2,7 +2,7 @@
 small inputs, and property tests hold the two equal."""
 
 cimport cython
-from cpython.array cimport array, clone, resize_smart
+from cpython.array cimport array, clone, resize, resize_smart
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.math cimport NAN, fabs
@@ -138,6 +138,29 @@ def interleave(list parts, int size, list tables):
         is_odd |= -1e-13 < least < 0  # which may be dust
         found.append(costs)
     return None if is_odd else (to, codes, first_action, first_move, chances, found)
+
+
+def rates_of(const double[:, :] matrix):
+    """The arrays of a model, from a generator that is plainly in order, or else None."""
+    cdef Py_ssize_t size = matrix.shape[0], state, to, move = 0
+    cdef array first = clone(INTS, size + 1, True), targets = clone(INTS, size * size, False)
+    cdef array rates = clone(DOUBLES, size * size, False)
+    cdef double total
+    reached(b"reading: a generator")
+    for state in range(size):
+        total = 0
+        for to in range(size):
+            if to != state and matrix[state, to]:
+                if not 1e-100 <= matrix[state, to] <= 1e100:
+                    return None
+                targets.data.as_ints[move], rates.data.as_doubles[move] = to, matrix[state, to]
+                total, move = total + matrix[state, to], move + 1
+        if not fabs(total + matrix[state, state]) <= 1e-9 * total:
+            return None
+        first.data.as_ints[state + 1] = move
+    resize(targets, move)
+    resize(rates, move)
+    return first, targets, rates
 
 
 def follow(rule, found, Py_ssize_t until, is_positive):

@@ -89,3 +89,24 @@ def decision(matrices, costs, aim, ending):
         return ask(models.SparseMdp(parts), "Rmax=? [LRA]")
     operator = {"minimize": "Rmin", "maximize": "Rmax", "reach": "Pmax", "avoid": "Pmin"}[aim]
     return ask(models.SparseMdp(parts), f'{operator}=? [F "goal"]')
+
+
+def of_rates(rates, question, time, amounts):
+    """A question of tools/check_rates.py, from state 0. `amounts` has a number for each state."""
+    builder, size = datastructures.SparseMatrixBuilder(), rates.shape[0]
+    labels = models.StateLabeling(size)
+    for name in ("init", "goal"):
+        labels.add_label(name)
+    labels.add_label_to_state("init", 0)
+    for state in range(size):
+        moves = slice(*rates.indptr[state : state + 2])
+        row = [*zip(rates.indices[moves].tolist(), rates.data[moves].tolist(), strict=True)]
+        for target, rate in row or [(state, 1e-9)]:
+            builder.add_next_value(state, target, rate)
+        if amounts[state]:
+            labels.add_label_to_state("goal", state)
+    rewards = {"amount": models.SparseRewardModel(amounts.tolist())}
+    model = models.SparseCtmc(models.SparseModelComponents(builder.build(), labels, rewards, True))
+    text = {"mean": f"R=? [I={time}]", "total": f"R=? [C<={time}]"}
+    (formula,) = stormpy.parse_properties(text.get(question, f'P=? [F<={time} "goal"]'))
+    return lambda: stormpy.model_checking(model, formula, only_initial_states=True).get_value(0)

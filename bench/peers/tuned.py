@@ -225,3 +225,25 @@ def chain(random, trials, first, to, sums, costs, start):
                 move += uint64(word >= below[at, later])
             at, steps, cost = targets[at, move], steps + 1, cost + prices[at, move]
     return steps, cost
+
+
+@tuned
+def draws_ahead(matrices, costs, factor, steps):
+    """For each draw, where play is after the steps, and the discounted total on the way."""
+    count, size, _ = matrices.shape
+    places, totals, later = np.zeros((count, size)), np.empty(count), np.empty(size)
+    for draw in range(count):
+        now, matrix, total, worth = places[draw], matrices[draw], 0.0, 1.0
+        now[0] = 1
+        for _ in range(steps):
+            later[:] = 0
+            for i in range(size):
+                share = now[i]
+                total += worth * share * costs[i]
+                for j in range(size):
+                    later[j] += share * matrix[i, j]
+            for j in range(size):
+                now[j] = later[j]
+            worth *= factor
+        totals[draw] = total
+    return places, totals

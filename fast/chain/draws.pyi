@@ -9,3 +9,6 @@ def resolve(moves: Structure, *, thresholds: Callable[[int], list[int]]) -> Stru
 def walk(
     moves: Structure, *, endings: list[int], costs: Buffer | None, mean_steps: float
 ) -> tuple[Walk, list[int]]: ...
+def path(
+    moves: Structure, seed: int, trial: int, steps: int, *, names: list[object]
+) -> tuple[object, ...]: ...

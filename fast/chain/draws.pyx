@@ -2,13 +2,15 @@
 
 cimport cython
 from cpython.array cimport array, clone
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport fabs, floor
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
 from ..linear.components cimport is_played
 from ..support.arena cimport Arena
 from ..support.extended cimport Extended, extended, plus, rounded
-from ..support.simd cimport reached
+from ..support.simd cimport kernels, reached
 from .structure cimport Structure
 
 from ..simulation import Walk
@@ -22,6 +24,9 @@ cdef enum:
 
 cdef enum:
     IS_DEEP, IS_SCORED, MEAN_BLOCKS
+
+cdef enum:
+    BLOCKS = 64  # of the stream, that a path draws at once
 
 cdef double WORD = 4294967296.0
 cdef double DOUBT = 1e-7  # of a word: far more than the error of an extended sum
@@ -55,6 +60,36 @@ def resolve(Structure moves not None, *, thresholds):
                 resolved.chance[move], before = extended((threshold - before) / WORD), threshold
     resolved.settle()
     return resolved
+
+
+def path(Structure moves not None, uint64_t seed, uint64_t trial, Py_ssize_t steps, *, list names):
+    """The names of the start and of the state after each step, for moves that were resolved."""
+    cdef Arena scratch = Arena()
+    cdef uint64_t *limits = <uint64_t *>scratch.take(moves.first[moves.size], sizeof(uint64_t))
+    cdef uint32_t[4 * BLOCKS] words
+    cdef int state, move, count, half
+    cdef uint64_t limit
+    cdef Py_ssize_t step
+    cdef tuple found = PyTuple_New(steps + 1)
+    reached(b"draws: a path")
+    for state in range(moves.size):
+        limit = 0
+        for move in range(moves.first[state], moves.first[state + 1]):
+            limits[move] = limit = limit + <uint64_t>(rounded(moves.chance[move]) * WORD)
+    state = moves.start
+    for step in range(steps + 1):
+        Py_INCREF(name := names[state])
+        PyTuple_SET_ITEM(found, step, name)
+        if step % (4 * BLOCKS) == 0:
+            kernels().words(seed, trial, step // 4, BLOCKS, words)
+        move, count = moves.first[state], moves.first[state + 1] - moves.first[state]
+        if count and limits[move + count - 1]:
+            while count > 1:  # a binary search with no branch to mispredict
+                half = count // 2
+                move += half * (limits[move + half - 1] <= words[step % (4 * BLOCKS)])
+                count -= half
+            state = moves.to[move]
+    return found
 
 
 cdef int count_taken(Structure moves, int start, int stop) noexcept:

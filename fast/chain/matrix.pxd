@@ -1,8 +1,10 @@
 cimport cython
+from libc.float cimport DBL_EPSILON
+from libc.math cimport fabs
 
 from ..support.arena cimport Arena
 from ..support.decimals cimport excess
-from ..support.extended cimport Extended, extended
+from ..support.extended cimport Extended, difference, extended, inverse, rounded
 
 
 @cython.final
@@ -37,3 +39,8 @@ cdef inline Extended as_typed(double value) noexcept:
     if number.scale == 0:
         number.low -= excess(value)
     return number
+
+
+cdef inline double scale_for(Extended total) noexcept:
+    """A row within two roundings of adding up to 1 is left as it was typed."""
+    return 1 if fabs(difference(total, extended(1))) <= DBL_EPSILON else rounded(inverse(total))

@@ -1,7 +1,8 @@
 cimport cython
+from cpython.array cimport array
 
 from ..support.arena cimport Arena
-from ..support.extended cimport Extended
+from ..support.extended cimport Extended, Net
 from ..support.meter cimport Meter
 from .structure cimport Structure
 
@@ -22,3 +23,4 @@ cdef class Rows(Arena):
 
 cdef double squaring_work(double size, double steps) noexcept
 cdef void times_power(Extended *x, Structure moves, steps, Meter meter) except *
+cdef array doubled(Rows power, Extended f, Extended rest, Net *b, Net *values, count, Meter meter)

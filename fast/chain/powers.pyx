@@ -6,10 +6,13 @@ again. docs/methods.md says what error is then left. A row has its high parts, t
 
 cimport cython
 from libc.math cimport fabs, log2
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ..linear.components cimport ENDING, kind_at
-from ..support.extended cimport accumulate, extended, inverse, plus, rounded, scaled, settled, times
+from ..support.extended cimport (
+    accumulate, extended, inverse, plus, plus_product, rounded, scaled, settled, signed_value,
+    surplus, times,
+)
 from ..support.simd cimport PADDING, kernels, reached
 
 cdef double PRODUCT = 0.3  # nanoseconds
@@ -105,3 +108,43 @@ cdef void times_power(Extended *x, Structure moves, steps, Meter meter) except *
                 steps = 1
     for row in range(size):
         x[moves.order[row]] = scaled(now.get(0, row), 1 / ONE)
+
+
+cdef array doubled(Rows power, Extended f, Extended rest, Net *b, Net *values, count, Meter meter):
+    """The values, after so many times b + f (power values). `rest` is 1 - f. It uses up its arrays.
+
+    f^k is kept apart from the power, so that rows can be scaled to add up to 1, and so that it is
+    found from 1 - f^k while it is near 1.
+    """
+    cdef int state, size = power.size
+    cdef Rows square = Rows(size, size)
+    cdef Net *room = <Net *>square.take(size, sizeof(Net))
+    cdef bint is_settled = False
+    while count:
+        if count % 2:
+            apply(power, scaled(f, 1 / ONE), b, values, room)
+        if count := count // 2:
+            apply(power, scaled(f, 1 / ONE), b, b, room)
+            rest = times(rest, plus(extended(1), f))
+            f = surplus(extended(1), rest) if rounded(rest) < 0.5 else times(f, f)
+            if not is_settled:
+                square.become(power, power, meter)
+                power, square, is_settled = square, power, square.equals(power)
+        meter.charge(20.0 * size * size)
+    return array("d", [signed_value(values[state]) for state in range(size)])
+
+
+cdef void apply(Rows power, Extended factor, const Net *b, Net *x, Net *room) noexcept:
+    """x becomes b + factor (power x)."""
+    cdef size_t row, column
+    cdef Extended size, loss, entry
+    for row in range(power.size):
+        size = loss = extended(0)
+        for column in range(power.size):
+            if (entry := power.get(row, column)).high:
+                size = plus_product(size, entry, x[column].size)
+                loss = plus_product(loss, entry, x[column].loss)
+        room[row] = Net(
+            plus_product(b[row].size, factor, size), plus_product(b[row].loss, factor, loss)
+        )
+    memcpy(x, room, power.size * sizeof(Net))

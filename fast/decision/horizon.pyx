@@ -8,13 +8,12 @@ from libc.math cimport INFINITY, expm1, fabs, log1p
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
-from ..chain.powers cimport ONE, Rows, squaring_work
+from ..chain.powers cimport ONE, Rows, doubled, squaring_work
 from ..chain.rewards cimport Rewards, with_reward
 from ..support.arena cimport Arena
 from ..support.decimals cimport of_ratio, read_numbers
 from ..support.extended cimport (
-    Extended, Net, difference, extended, head, inverse, plus, plus_product, rounded, scaled,
-    signed_value, surplus, times,
+    Extended, Net, difference, extended, head, inverse, plus, scaled, times,
 )
 from ..support.meter cimport Meter
 from ..support.simd cimport STATES_AT_ONCE, Bellman, kernels, reached
@@ -160,20 +159,16 @@ cdef array by_settling(Packed packed, double rest, double steps, double most_wor
 
 
 def by_doubling(model, costs, factor, horizon, final, budget):
-    """Here the M of the reference is f^k P^k. The two are kept apart, so that the rows of P^k can
-    be scaled to add up to 1, and so that f^k is found from 1 - f^k while it is near 1."""
     cdef Process process = Process(model, model.actions)
     cdef Rewards rewards = Rewards(costs), last = Rewards(final)
     cdef Meter meter = Meter(budget)
     cdef int size = process.size, state, move, first, end
     meter.foresee(squaring_work(size, 512.0 * size), 5.0 * size * size)
-    cdef Rows power = Rows(size, size), square = Rows(size, size)
+    cdef Rows power = Rows(size, size)
     cdef Net *b = <Net *>power.take(size, sizeof(Net))
     cdef Net *values = <Net *>power.take(size, sizeof(Net))
-    cdef Net *room = <Net *>power.take(size, sizeof(Net))
     cdef Extended f = of_ratio(factor.numerator, factor.denominator), total, chance
     cdef Extended rest = of_ratio(factor.denominator - factor.numerator, factor.denominator)
-    cdef bint is_settled = False
     reached(b"horizon: doubling")
     for state in range(size):
         first = process.first_move[process.first_action[state]]
@@ -188,31 +183,4 @@ def by_doubling(model, costs, factor, horizon, final, budget):
                 b[state] = with_reward(b[state], chance, rewards, move)
         if final:
             values[state] = with_reward(values[state], extended(1), last, state)
-    while horizon:
-        if horizon % 2:
-            apply(power, scaled(f, 1 / ONE), b, values, room)
-        if horizon := horizon // 2:
-            apply(power, scaled(f, 1 / ONE), b, b, room)
-            rest = times(rest, plus(extended(1), f))
-            f = surplus(extended(1), rest) if rounded(rest) < 0.5 else times(f, f)
-            if not is_settled:
-                square.become(power, power, meter)
-                power, square, is_settled = square, power, square.equals(power)
-        meter.charge(20.0 * size * size)
-    return array("d", [signed_value(values[state]) for state in range(size)])
-
-
-cdef void apply(Rows power, Extended factor, const Net *b, Net *x, Net *room) noexcept:
-    """x becomes b + factor (power x)."""
-    cdef size_t row, column
-    cdef Extended size, loss, entry
-    for row in range(power.size):
-        size = loss = extended(0)
-        for column in range(power.size):
-            if (entry := power.get(row, column)).high:
-                size = plus_product(size, entry, x[column].size)
-                loss = plus_product(loss, entry, x[column].loss)
-        room[row] = Net(
-            plus_product(b[row].size, factor, size), plus_product(b[row].loss, factor, loss)
-        )
-    memcpy(x, room, power.size * sizeof(Net))
+    return doubled(power, f, rest, b, values, horizon, meter)

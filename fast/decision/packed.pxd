@@ -32,17 +32,3 @@ cdef inline size_t place_in(const Bellman *rows, int state, int action) noexcept
     """Of the reward for the action at that position among those of its state."""
     cdef size_t slot = rows.first[<unsigned>state // STATES_AT_ONCE] + action
     return slot * STATES_AT_ONCE + <unsigned>state % STATES_AT_ONCE
-
-
-cdef inline void mark_run(const Bellman *rows, size_t at) noexcept:
-    """Marks the row from this entry if its targets follow one another, as on a grid."""
-    cdef int *to = rows.to + at
-    cdef int lane, first = 0
-    while first + 1 < STATES_AT_ONCE and not rows.chance[at + first]:
-        first += 1
-    cdef int start = to[first] - first
-    for lane in range(first + 1, STATES_AT_ONCE):
-        if to[lane] != start + lane and rows.chance[at + lane]:
-            return
-    if 0 <= start <= rows.states - STATES_AT_ONCE:
-        to[0] = ~start

@@ -8,11 +8,12 @@ from libc.stdlib cimport abs
 
 from ..chain.matrix cimport aligned
 from ..chain.rewards cimport Rewards, is_loss
+from ..chain.steps cimport mark_run
 from ..support.decimals cimport read_numbers
 from ..support.extended cimport (
     ROUNDING, Extended, accumulate, difference, extended, inverse, plus, settled, times,
 )
-from ..support.simd cimport reached
+from ..support.simd cimport SHORT_SUM, reached
 
 cdef int FEW_MOVES = 10_000  # below which wide numbers take the rewards' decimals too
 cdef array DOUBLES = array("d"), INTS = array("i")
@@ -74,7 +75,7 @@ cdef class Packed(Arena):
         rows.to = self.ints(count * STATES_AT_ONCE)
         rows.reward = aligned(self, self.slots * STATES_AT_ONCE)
         self.is_idle = self.flags(self.size)
-        self.rounding = DBL_EPSILON * (5 + widest / 2.0)
+        self.rounding = DBL_EPSILON * (5 + min(widest, SHORT_SUM) / 2.0)
         self.wide_rounding = ROUNDING * (8 + widest)
         self.work = 15 + 4.0 * count + 3.0 * self.slots
 

@@ -17,10 +17,11 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcmp, memcpy, memset
 
 from ..chain.matrix cimport aligned
+from ..chain.steps cimport mark_run
 from ..support.arena cimport Arena
 from ..support.extended cimport head
 from ..support.simd cimport STATES_AT_ONCE, Bellman, kernels, reached
-from .packed cimport mark_run, place_in
+from .packed cimport place_in
 
 cdef double AIM = 3e-13  # for the values, and as much again for the ties
 cdef int LARGE = 1000  # states, from which time counts for more than the rule for ties

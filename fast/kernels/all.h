@@ -1,6 +1,7 @@
 /* Every kernel, written once over the primitives of the path that includes this file. */
 #include "bellman.h"
 #include "decimals.h"
+#include "draws.h"
 #include "krylov.h"
 #include "linear.h"
 #include "mean.h"
@@ -27,4 +28,4 @@ static const Simulation GAMES[] = {
 #define KERNELS(name)                                                                  \
     {name, expected_turns, means, read_decimals, convolve, blend, multiply_band, multiply_add, \
      multiply_wide, weigh, survey_row, eliminate, substitute, multiply_exactly, \
-     multiply_compensated, bellman, sweep, bicgstab_start, bicgstab_step, gambler_odds, stream_words, GAMES}
+     multiply_compensated, bellman, answer_draws, sweep, bicgstab_start, bicgstab_step, gambler_odds, stream_words, GAMES}

@@ -79,7 +79,7 @@ typedef struct {
  * one for each action of its states. A slot has `width` rows from `begin`, one for each move, with an
  * entry for each state. Padding has a chance of 0, and a missing action has a reward of NaN.
  * If the first `to` of a row is negative, the row leads to the states from its complement on. */
-enum { STATES_AT_ONCE = 8 };
+enum { STATES_AT_ONCE = 8, SHORT_SUM = 4 }; /* a longer sum keeps what its additions lose */
 typedef struct {
     ptrdiff_t states; /* a multiple of that */
     int *first, *begin, *width, *to;
@@ -88,6 +88,19 @@ typedef struct {
     double factor, factor_low, tie;
     int is_relative; /* whether a wide worth is given less the x of its state */
 } Bellman;
+
+/* Dense chains of one size, and a question about each. Strides are in doubles, and may be 0. */
+enum { CHECK, ENDINGS, LONG_RUN, TOTAL, AFTER };
+typedef struct { const double *at; ptrdiff_t by_draw, by_state; } Amounts;
+typedef struct {
+    const double *matrices;
+    ptrdiff_t strides[3], size, start;
+    int question, is_summed; /* whether the answer is one number: its mean or total of the costs */
+    Amounts costs, final;    /* with no costs, each step counts; with no final amounts, they are 0 */
+    double factor, odds;     /* a discount f, and (1 - f) / f */
+    int64_t steps;           /* for AFTER */
+    double *out;             /* a row for each draw, which begins with NaN if it is left undone */
+} Draws;
 
 /* One vector path. Each function is described where it is defined. */
 typedef struct {
@@ -117,6 +130,7 @@ typedef struct {
                                  ptrdiff_t size, ptrdiff_t stride);
     void (*bellman)(const Bellman *, const double *x, double *out, uint32_t *choice, double *worths,
                     int is_wide);
+    void (*answer_draws)(const Draws *, ptrdiff_t first, ptrdiff_t end, double *room);
     void (*sweep)(const Sweeps *, double *y, int triangle, int transposed);
     void (*bicgstab_start)(Krylov *), (*bicgstab_step)(Krylov *);
     void (*gambler_odds)(const double *behind, const double *ahead, const double *p,

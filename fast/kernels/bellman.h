@@ -34,11 +34,14 @@ INLINE Wide worth_of(const Bellman *p, ptrdiff_t slot, int lane, const double *x
             const f64s low = (chance - leading(chance)) + chance * widen(p->tail + at + lane);
             const Wide later = {value, gathered(x + p->states, p->to + at, lane)};
             mean = plus_product(mean, (Wide){leading(chance), low}, later);
+        } else if (p->width[slot] > SHORT_SUM) {
+            const f64s term = chance * value, sum = mean.high + term, added = sum - mean.high;
+            mean = (Wide){sum, mean.low + ((mean.high - (sum - added)) + (term - added))};
         } else {
             mean.high += chance * value;
         }
     }
-    if (!is_wide) return (Wide){worth.high + p->factor * mean.high, zero};
+    if (!is_wide) return (Wide){worth.high + p->factor * (mean.high + mean.low), zero};
     worth.low = load64(p->reward_low + own);
     const Wide factor = split((Wide){p->factor + zero, p->factor_low + zero});
     return split(plus_product(worth, factor, split(mean)));

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "api.h" nogil:
-    enum: PADDING, ROW_PADDING, STATES_AT_ONCE
+    enum: PADDING, ROW_PADDING, STATES_AT_ONCE, SHORT_SUM
 
     ctypedef struct Game:
         uint64_t start, playing, endings, max_draws, opening
@@ -67,6 +67,23 @@ cdef extern from "api.h" nogil:
         double factor, factor_low, tie
         bint is_relative
 
+    enum: CHECK, ENDINGS, LONG_RUN, TOTAL, AFTER
+
+    ctypedef struct Amounts:
+        const double *at
+        ptrdiff_t by_draw, by_state
+
+    ctypedef struct Draws:
+        const double *matrices
+        ptrdiff_t[3] strides
+        ptrdiff_t size, start
+        int question
+        bint is_summed
+        Amounts costs, final
+        double factor, odds
+        int64_t steps
+        double *out
+
     ctypedef struct Kernels:
         const char *name
         double (*expected_turns)(const double *, size_t) noexcept nogil
@@ -102,6 +119,7 @@ cdef extern from "api.h" nogil:
         void (*bellman)(
             const Bellman *, const double *, double *, uint32_t *, double *, bint
         ) noexcept nogil
+        void (*answer_draws)(const Draws *, ptrdiff_t, ptrdiff_t, double *) noexcept nogil
         void (*sweep)(const Sweeps *, double *, int, bint) noexcept nogil
         void (*bicgstab_start)(Krylov *) noexcept nogil
         void (*bicgstab_step)(Krylov *) noexcept nogil

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ..linear.components import State
-from ..stream import WORD, threshold
+from ..stream import WORD, threshold, words
 from .structure import Move, Structure, reachable, start_of
 
 
@@ -33,3 +33,10 @@ def play(moves: Structure, words: Iterator[int]) -> Iterator[Move]:
         move = next(move for move, limit in zip(choices, limits, strict=True) if word < limit)
         yield move
         state = move.to
+
+
+def path(moves: Structure, seed: int, trial: int, steps: int) -> list[State]:
+    """The start, and the state after each step. An ending keeps play."""
+    made = islice(play(moves, words(seed, trial)), steps)
+    states = [start_of(moves), *(move.to for move in made)]
+    return states + states[-1:] * (steps + 1 - len(states))

@@ -1,7 +1,8 @@
 """Games of chance: exact odds, best strategies, and simulations that replay bit for bit.
 
-State your own game as a `Ladder`, a `Chain` or, if it has choices, a `DecisionProcess`. `Board`,
-`Gambler` and `Promo` come ready-made. A game's length or cost is a `Distribution`.
+State your own game as a `Ladder`, a `Chain` or, if it has choices, a `DecisionProcess`. A
+`ContinuousChain` has rates, and a `ChainBatch` many chains at once. `Board`, `Gambler` and `Promo`
+come ready-made. A game's length or cost is a `Distribution`.
 
 >>> import squareone as sq
 >>> sq.Ladder([0.9, 0.6, 0.3], fall="down", cost=[10, 20, 50]).cost.ppf(0.9)
@@ -10,7 +11,7 @@ State your own game as a `Ladder`, a `Chain` or, if it has choices, a `DecisionP
 215
 """
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 # Each name loads its module on first use, so that importing the package costs next to nothing.
 _EXPORTS = {
@@ -34,7 +35,15 @@ _EXPORTS = {
     "_stock": ["games_covered", "prize_stock", "stockout_chance"],
     "_sweep": ["Sweep", "SweepRow", "sweep"],
     "board": ["Board", "BoardRun", "expected_turns"],
-    "chain": ["Chain", "ChainRun", "Ladder"],
+    "chain": [
+        "Chain",
+        "ChainBatch",
+        "ChainRun",
+        "ContinuousChain",
+        "Ladder",
+        "StateClass",
+        "TimeDistribution",
+    ],
     "contest": ["solve"],
     "decision": ["DecisionProcess", "Strategy"],
     "gambler": ["Gambler", "GamblerOdds", "GamblerRun", "OddsArrays", "gambler_odds"],
@@ -74,8 +83,12 @@ if TYPE_CHECKING:
     from .board import BoardRun as BoardRun
     from .board import expected_turns as expected_turns
     from .chain import Chain as Chain
+    from .chain import ChainBatch as ChainBatch
     from .chain import ChainRun as ChainRun
+    from .chain import ContinuousChain as ContinuousChain
     from .chain import Ladder as Ladder
+    from .chain import StateClass as StateClass
+    from .chain import TimeDistribution as TimeDistribution
     from .contest import solve as solve
     from .decision import DecisionProcess as DecisionProcess
     from .decision import Strategy as Strategy

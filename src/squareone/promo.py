@@ -16,7 +16,7 @@ from ._run.result import Outcome, WinLoseRun
 from ._run.totals import Result
 from ._statistics import Estimate
 from ._support.display import html_fields
-from ._support.format import bad_value, format_fields
+from ._support.format import bad_value, format_count, format_fields
 from ._support.limits import MAX_CELLS, MAX_MOVE_STEPS, MAX_RULE_STATES, check_work
 from ._support.public import public
 from ._twins.arithmetic import FAST, Method, choose
@@ -146,6 +146,12 @@ class Promo(RuledGame[PromoRun]):
         return Chain.from_rule((0, 0), rule)
 
     _module, _run_type, _units = "promo", PromoRun, ("moves",)
+
+    def _title(self) -> str:
+        counts = map(
+            format_count, (self.cells, self.prizes, self.red_cards), ("card", "prize", "red card")
+        )
+        return f"Promo: {', '.join(counts)}, {self.need:,} needed to win"
 
     def _mathematics(self, unit: str, method: Method) -> "_Moves":
         return _Moves(self, method)

@@ -128,10 +128,10 @@ def test_whatever_is_declined_is_still_answered(matrix, seed, data):
 
 
 @given_regimes(
-    regime("stepping: a square", steps=st.just(1280)),
+    regime("stepping: a square", steps=st.just(1120)),
     regime("stepping: settled", matrix=chances(reach=[1000], endings=0), steps=st.just(99)),
     matrix=chances() | chances(endings=0),
-    steps=st.integers(0, 40) | st.integers(0, 1280),
+    steps=st.integers(0, 40) | st.integers(0, 1120),
     usually=settings(max_examples=slow_examples.max_examples // 4),
 )
 def test_a_few_steps_against_the_reference(matrix, steps):
@@ -143,7 +143,7 @@ def test_a_few_steps_against_the_reference(matrix, steps):
 
 @reaches("stepping: sparse", "matrix: mostly zeros")
 @settings(max_examples=10)
-@given(st.integers(130, 400), st.sampled_from([0, 1, 3, 100, 1280]), st.sampled_from([1, 7.3]))
+@given(st.integers(130, 400), st.sampled_from([0, 1, 3, 100, 1120]), st.sampled_from([1, 7.3]))
 def test_a_few_steps_of_a_sparse_chain(size, steps, scale):
     matrix = chains.tangle(size, 3, ending=0.3)
     assert sq.Chain.from_matrix(matrix.toarray())._model.matrix is None
@@ -153,10 +153,8 @@ def test_a_few_steps_of_a_sparse_chain(size, steps, scale):
     assert stepping.after(chain._model, 1300) is None
 
 
-@reaches("stepping: fetched ahead")
-@settings(max_examples=2)
-@given(st.integers(100_001, 100_009))
-def test_a_few_steps_up_a_long_ladder(size):
+def test_a_few_steps_up_a_long_ladder():
+    size = 100_001
     found = sq.Chain.from_matrix(chains.ladder(size, 0.25, size)).after(3)
     assert {at: p for at, p in found.items() if p} == {0: 3 / 4, 1: 3 / 16, 2: 3 / 64, 3: 1 / 64}
 

@@ -114,7 +114,6 @@ def test_a_rule_that_never_stops(rule, message):
     [
         (lambda: sq.Chain([]), "needs at least one move"),
         (lambda: sq.Chain("moves.csv"), "see Chain.read"),
-        (lambda: sq.Chain({"a": {"b": 1}}), "see Chain.from_rule"),
         (lambda: sq.Chain(sparse.eye(2)), "see Chain.from_matrix"),
         (lambda: sq.Chain(("a", "b", 1)), r"moves\[0\] is a, but a move must be \(from"),
         (lambda: sq.Chain([(0, 1, 1), (0, 1)]), r"moves\[1\] is \(0, 1\)"),

@@ -158,3 +158,27 @@ def test_dot_is_not_waited_for_without_end(tmp_path, monkeypatch):
     monkeypatch.setattr("squareone.plot._dot.DOT_SECONDS", 0.01)
     with pytest.raises(sq.LimitError, match="too tangled"):
         plot.graph(sq.Ladder([0.5] * 99), tmp_path / "a.svg")
+
+
+def test_thick_arrows_hidden_arrows_and_shared_costs():
+    moves = [("a", "b", 0.9, 2), ("a", "c", 0.1, 2), ("b", "c", 0.5, 2), ("b", "d", 0.5, 7)]
+    chain = sq.Chain(moves)
+    assert drawn(plot.graph(chain, min_chance="20%")) == (
+        ["a|cost 2", "b", "c", "d"],
+        [
+            (None, "a|cost 2", ""),
+            ("a|cost 2", "b", "90%"),
+            ("b", "c", "50%|cost 2"),
+            ("b", "d", "50%|cost 7"),
+        ],
+    )
+    edges = json.loads(plot.graph(chain)._picture("json0"))["edges"]
+    widths = [float(edge["penwidth"]) for edge in edges[1:]]
+    assert widths[0] > widths[2] == widths[3] > widths[1]
+    assert plot.graph(sq.Chain([(*move[:3], 2) for move in moves])).source.count("cost 2") == 1
+    assert laid_out(chain)["start"]["pos"] != laid_out(chain)["b"]["pos"]
+
+
+def test_rates():
+    server = sq.ContinuousChain([("up", "down", 0.001), ("down", "up", 25)])
+    assert drawn(plot.graph(server))[1][1:] == [("up", "down", "0.001"), ("down", "up", "25")]

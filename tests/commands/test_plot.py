@@ -195,9 +195,8 @@ def test_two_distributions_on_one_axes_can_be_told_apart(ax):
     for d in (sq.Gambler(5, 25).bets, sq.Board([0.5]).turns):
         plot.distribution(d, True, ax=ax)
     colours = {line.get_label(): line.get_color() for line in ax.lines}
-    assert (
-        colours["Gambler(stake=5, goal=25)"] != colours["Board([0.5])"] == colours["median 2 turns"]
-    )
+    gambler = colours["Gambler's ruin: stake $5, goal $25, p = 0.5, no bet limit"]
+    assert gambler != colours["Board of 2 squares: chance 0.5"] == colours["median 2 turns"]
     assert ax.get_xlim()[1] > sq.Gambler(5, 25).bets.ppf(0.99)
 
 
@@ -270,3 +269,23 @@ def test_real_prices_are_approximated_and_it_says_so(cumulative, ax):
     assert median.get_xdata()[0] == pytest.approx(1.2215e9, rel=0.001)
     drawn = ax.lines[0].get_ydata()[-1] if cumulative else ax.patches[0].get_data().values.sum()
     assert 0.9949 < drawn < 1
+
+
+def test_trace(ax):
+    ladder = sq.Ladder([0.5] * 9)
+    assert plot.trace(ladder, range(30), ax=ax) is ax
+    rows = np.transpose([line.get_ydata() for line in ax.lines])
+    assert rows[:, :6].tolist() == ladder.trace(range(30))[:, :6].tolist()
+    assert rows.sum(axis=1) == pytest.approx(1)
+    assert ax.get_legend().get_texts()[-1].get_text() == "the other 4 states"
+    assert "Ladder of 9 levels" in ax.get_title()
+
+
+def test_continuous_time(ax):
+    array = sq.ContinuousChain.read(ROOT / "examples/array.csv")
+    assert plot.trace(array, [0, 24, 8760], ax=ax).get_yscale() == "log"
+    ax.clear()
+    x, y = plot.distribution(array.time, cumulative=True, ax=ax).lines[0].get_data()
+    assert y == pytest.approx(array.time.cdf(x))
+    with pytest.raises(sq.LimitError, match="never ends"):
+        plot.distribution(sq.ContinuousChain([(0, 1, 1), (1, 0, 1)]).time, ax=ax)

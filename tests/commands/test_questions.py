@@ -90,3 +90,34 @@ def test_the_csv_of_a_strategy_ignores_no_option(line, tmp_path):
     assert cli(f"{line} --csv --plot {tmp_path / 'a.svg'}") == cli(f"{line} --csv")
     assert (tmp_path / "a.svg").exists()
     assert "trials is 0, but" in cli(f"{line} --csv --trials 0").err
+
+
+def test_a_chain_that_never_ends_leads_with_the_long_run(tmp_path):
+    table = b"from,to,chance\nin,a,1\na,b,1\nb,a,1\n"
+    out = cli("chain -", table).out
+    assert "inf" not in out
+    assert out.index("long-run share") < out.index("transient") < out.index("recurrent       2")
+    assert cli("chain - --csv", table).out == "state,share\nin,0.0\na,0.5\nb,0.5\n"
+    classes = cli("chain - --json", table).json["classes"]
+    assert classes[1] == {"states": ["a", "b"], "recurrent": True, "period": 2}
+    assert "--after" in cli(["chain", "-", "--plot", tmp_path / "a.svg"], table).err
+    assert cli(["chain", "-", "--after", 9, "--plot", tmp_path / "a.svg"], table).status == 0
+    assert "Where play is" in (tmp_path / "a.svg").read_text()
+
+
+def test_rates():
+    table = b",up,down\nup,-0.001,0.001\ndown,0.1,-0.1\n"
+    found = cli("chain - --rates --after 10,0.5 --json", table).json
+    assert found["after"][0] == {
+        "time": 10,
+        "state": "up",
+        "chance": pytest.approx(0.9937051384116),
+    }
+    assert found["long_run"][0]["share"] == pytest.approx(100 / 101)
+    found = cli("chain - --rates --horizon 2.5 --json", table).json
+    assert found["exact"]["total_time"] == pytest.approx(2.5)
+    found = cli("chain - --rates --at 2 --quantiles 0.5 --json", b"from,to,rate\na,b,0.5").json
+    assert found["law"][0]["sf"] == pytest.approx(0.36787944117144233)
+    assert found["quantiles"] == [{"level": 0.5, "time": pytest.approx(1.3862943611198906)}]
+    assert "--rates" in cli("chain -", table).err
+    assert "--trials cannot be used" in cli("chain - --rates --trials 9", table).err

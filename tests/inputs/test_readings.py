@@ -52,7 +52,7 @@ def sources(moves, **settings):
         ("chain gap-in-matrix.csv --normalize", "line 2: the chances of state 'Top' add up to 92"),
         ("decide reward-column.csv --maximize cost", "it must be 'steps' or 'reward'"),
         ("decide done-column.csv --minimize cost", "line 3: a column such as done"),
-        ("chain rates.csv", "Rates are no chances"),
+        ("chain rates.csv", "use ContinuousChain (--rates)"),
         ("chain uncalculated.xlsx", "cell D2 has a formula that was never calculated"),
         ("chain upper-case-header.csv", "'OPEN' has no moves. If it is 'open'"),
     ],

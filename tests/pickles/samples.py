@@ -77,6 +77,11 @@ def samples():
         for name, chain in {"named ladder": ladder, "given two": prizes.given(1, 2)}.items():
             found |= {name: chain, f"{name}, gold": chain.costs["gold"].approximate(0.01)}
             found[f"{name}, per game"] = chain.simulate(40, seed=7, per_game=True)
+    if hasattr(sq, "ContinuousChain"):
+        rates = sq.ContinuousChain([("a", "b", 0.1, -3), ("b", "a", "1/3", 1), ("b", 2, 5, 0)])
+        found |= {"rates": rates, "rates, time": rates.time, "class": rates.classes()[0]}
+        found["batch"] = sq.ChainBatch([[[0.75, 0.25], [0, 1]]] * 2, states=["a", "b"])
+        found["plan"] = found["process"].maximize({"a": -1}, discount=0.9, horizon=3)
     if hasattr(sq, "ApproximationWarning"):
         found["approximation warning"] = sq.ApproximationWarning("this answer may be off")
     return found | {

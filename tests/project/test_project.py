@@ -52,6 +52,7 @@ JSON_SAMPLES = [
     "coprime 4",
     "ladder 0.5 --cost 2 --trials 9 --at 2 --budget 4 --after 2",
     "ladder 0.5 --protect 2",
+    f"chain '{ROOT}/examples/array.csv' --rates --at 2 --after 2 --table",
     f"decide '{ROOT}/examples/repairs.csv' --minimize cost --table --trials 9",
     f"chain '{ROOT}/examples/release.csv' --trials 9 --at 2 --budget 4 --after 2",
 ]
@@ -377,3 +378,9 @@ def test_every_planted_fault_still_fits_its_file():
     assert len(faults()) >= 25
     for name, file, _, right, _ in faults():
         assert (ROOT / "fast" / file).read_text().count(right) == 1, name
+
+
+def test_the_api_page_has_every_public_name():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    names = [*sq.__all__, *sq.plot.__all__, *sq.testing.__all__]
+    assert [name for name in names if f"`{name}`" not in page] == []

@@ -13,10 +13,12 @@ from .._model import format_state
 from .._support.arrays import np
 from .._support.format import format_count
 from .._twins.arithmetic import choose
-from ..chain import Chain
+from ..chain import Chain, ContinuousChain
 from .options import Decorator, bundle, encoding_option, option
 from .output import graph_at_the_end, print_table
+from .places import check_plot
 from .questions import Questions, with_questions
+from .rates import report_rates
 from .report import GameReport
 from .strategy import in_words, report_strategy
 from .totals import doubt_of, report_chain, traps_of
@@ -25,7 +27,7 @@ from .values import report_values
 if TYPE_CHECKING:
     from ..decision import DecisionProcess, Strategy
 
-Game = TypeVar("Game", Chain, "DecisionProcess")
+Game = TypeVar("Game", Chain, ContinuousChain, "DecisionProcess")
 SHORT_TABLE = 12  # states; such a table is shown without --table
 MOST_COMPARED = 4  # strategies of one action
 
@@ -43,14 +45,15 @@ class TableFile:
     def read(self, kind: type[Game]) -> Game:
         source: Any = sys.stdin.buffer if self.file == "-" else self.file
         columns, costs = (x and re.split("[,;]", x) for x in (self.columns, self.costs))
+        how: dict[str, Any] = {} if kind is ContinuousChain else {"normalize": self.normalize}
         return kind.read(
             source,
             self.start,
-            normalize=self.normalize,
             endings=None if self.endings is None else split_names(self.endings),
             columns=columns,
             costs=costs,
             encoding=self.encoding,
+            **how,
         )
 
 
@@ -83,17 +86,30 @@ def file_options(columns: str) -> Decorator:
 @click.command()
 @file_options("from, to, chance")
 @option("--given", metavar="ENDING", help="Count only the games that end there.")
+@click.option("--rates", is_flag=True, help="Time is continuous, and the file has rates.")
 @with_questions
-def chain(options: Questions, file: TableFile, given: str | None) -> None:
+def chain(options: Questions, file: TableFile, given: str | None, rates: bool) -> None:
     """Any game that you can list the moves of: its endings, steps and cost.
 
     FILE (- for standard input) has the columns from, to, chance and optionally cost, or is a
     matrix whose rows and columns are labelled. A state with no moves is an ending. With
-    --normalize, the chances may be rounded, or be percentages, counts or weights.
+    --normalize, the chances may be rounded, or be percentages, counts or weights. With --rates,
+    the column is rate, or the matrix a generator, and --after, --at and --horizon are times.
     """
+    if rates:
+        others = {
+            "normalize": file.normalize or None,
+            "given": given,
+            "trials": options.trials,
+            "budget": options.budget,
+        }
+        for name in (name for name, value in others.items() if value is not None):
+            raise click.UsageError(f"--{name} cannot be used with --rates")
+        return report_rates(options, file.read(ContinuousChain))
     game = file.read(Chain)
     game = game if given is None else game.given(given)
-    graph_at_the_end(options.graph, game)
+    check_plot(options, game)
+    graph_at_the_end(options.graph, options.min_chance, game)
     states = game.states
     opening = f"A chain of {format_count(len(states), 'state')}, from {format_state(game.start)}"
     opening += "." if given is None else f", given that it ends in {format_state(given)}."
@@ -104,7 +120,7 @@ def chain(options: Questions, file: TableFile, given: str | None) -> None:
     units = game._units[: None if game._names or not doubt_of(game) else 1]
     report.tables["states"] = table = game._rows(choose(**options.how), units) if wanted else []
     report_chain(options, report, game, with_endings=True)
-    if options.as_text:
+    if options.as_text and (options.table or game._solving.endings):
         print_table(table, 6)
 
 

@@ -108,7 +108,7 @@ def ladder(
 
 def report_levels(options: Questions, game: Ladder, falls: str) -> None:
     """`falls` is in the user's words, since of two levels "down" is also "bottom"."""
-    graph_at_the_end(options.graph, game)
+    graph_at_the_end(options.graph, options.min_chance, game)
     opening = (
         f"A ladder from level {game.start} to level {game.levels}. Each step is an attempt, and a "
         f"failure {falls}."

@@ -27,7 +27,7 @@ from .saving import write_file
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..chain import Chain
+    from ..chain import Chain, ContinuousChain
     from ..decision import Strategy
 
 
@@ -127,12 +127,14 @@ def plot_at_the_end(options: Options, draw: Callable[[ModuleType, Axes], object]
         click.get_current_context().call_on_close(lambda: save_plot(path, draw))
 
 
-def graph_at_the_end(path: Path | None, game: Chain | Strategy) -> None:
+def graph_at_the_end(
+    path: Path | None, min_chance: str | None, game: Chain | ContinuousChain | Strategy
+) -> None:
     """Draws it now, so that one that is too large is refused at once, and saves it like a plot."""
     if path:
         from .. import plot
 
-        picture = plot.graph(game)._picture(path.suffix[1:].lower())
+        picture = plot.graph(game, min_chance=min_chance or 0)._picture(path.suffix[1:].lower())
         click.get_current_context().call_on_close(lambda: write_file(path, picture))
 
 

@@ -1,6 +1,7 @@
 """What `ladder`, `chain` and `decide` can be asked about a chain, and the answers."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,8 @@ import click
 
 from .._distribution import Distribution
 from .._inputs.lists import read_values, split_named
-from .._inputs.numbers import Real, check_chance, check_integer
+from .._inputs.numbers import Real, check_chance, check_integer, read_integer
+from .._model import State
 from .._model.rewards import STEPS
 from .._support.arrays import np
 from .._support.budget import patience
@@ -22,7 +24,7 @@ from .._twins.arithmetic import choose
 from ..chain import Chain, ChainRun
 from ..chain._totals import ROUND_THE_COSTS
 from ..reference.chain import finite_chance
-from .options import FILE, INTEGER, SHARED, Options, bundle, option, trials_option
+from .options import FILE, SHARED, Options, bundle, option, trials_option
 from .output import warn
 
 LEVELS = "0.1,0.5,0.9,0.99"
@@ -43,9 +45,10 @@ class Questions(Options):
     quantiles: str | None
     table: bool
     graph: Path | None
+    min_chance: str | None
     discount: str | None
     interest: str | None
-    horizon: int | None
+    horizon: Any  # an int, or text, which is right only in continuous time
     average: bool
 
     @property
@@ -61,6 +64,10 @@ class Questions(Options):
         return self.trials is not None or any((self.at, self.budget, self.after, self.quantiles))
 
     def __post_init__(self) -> None:
+        with suppress(InputError):
+            self.horizon = self.horizon and read_integer("horizon", self.horizon)
+        if self.min_chance is not None and not self.graph:
+            raise click.UsageError("--min-chance goes with --graph")
         if self.graph:
             from ..plot._dot import check_file
 
@@ -82,9 +89,10 @@ with_questions = bundle(
     quantiles=option("--quantiles", metavar="LIST", help=f"The levels, by default {LEVELS}."),
     table=click.option("--table", is_flag=True, help="Give a row for every state or level."),
     graph=option("--graph", type=FILE, help="Draw the states and moves, to .svg, .png or .dot."),
+    min_chance=option("--min-chance", metavar="P", help="Hide less likely moves in the graph: 5%."),
     discount=option("--discount", metavar="X", help="Count step k at X to the power k: 0.97."),
     interest=option("--interest", metavar="X", help="The same as a rate for each step: 3%."),
-    horizon=option("--horizon", type=INTEGER, metavar="N", help="Count only the first N steps."),
+    horizon=option("--horizon", metavar="N", help="Count only the first N steps."),
     average=click.option("--average", is_flag=True, help="Give the long-run mean for a step."),
     **SHARED,
 )
@@ -102,7 +110,9 @@ class Answers:
         self.by_budget = self.within_budgets(asked.budget) if asked.budget else []
         counts = read_values("--after", asked.after) if asked.after else []
         counts = [check_integer("--after", count, 0, MAX_STEPS_AFTER) for count in counts]
-        self.places = {count: game.after(count, **self.how) for count in counts}
+        self.places: dict[Real, dict[State, Real]] = {
+            count: game.after(count, **self.how) for count in counts
+        }
         self.by_place: list[Row] = [
             {"step": count, "state": state, "chance": chance}
             for count, chances in self.places.items()

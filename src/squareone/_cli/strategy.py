@@ -40,7 +40,7 @@ def report_strategy(
     is_stuck = abs(best.value) == math.inf and best._best[start] < 0
     if is_stuck and (options.graph or options.plot or options.trials is not None):
         raise InputError("no strategy surely ends, so there is no best one to draw or to play")
-    graph_at_the_end(options.graph, best)
+    graph_at_the_end(options.graph, options.min_chance, best)
     values = {
         name: unless_too_much(partial(value_of, chain, best, options), essential=False)
         for name, chain in others.items()

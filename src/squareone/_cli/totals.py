@@ -1,5 +1,6 @@
 """The report on a chain: its endings, its steps and its costs, exact and simulated."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import ModuleType
@@ -17,12 +18,12 @@ from ..chain import Chain, ChainRun
 from ..reference.chain import finite_chance
 from .options import Options
 from .output import plot_at_the_end, print_paragraph, print_table, warn
+from .places import add_long_run, by_state, plot_trace
 from .questions import Answers, Questions
 from .report import Figure, GameReport, unless_too_much
 from .running import check_run, simulate_with_sample
 
 MOST_ENDINGS = 20  # that are shown to people
-MOST_STATES = 20  # that are shown to people without --table
 MOST_PANELS = 6
 CASES = {0.1: "lucky", 0.5: "median", 0.9: "unlucky", 0.99: "very unlucky"}
 
@@ -52,7 +53,10 @@ def report_chain(
     inexact += [row["name"] for row in answers.approximated if row["table"] == "quantiles"]
 
     run, sample = simulate_with_sample(game, options.trials, options, bool(inexact))
-    plot_totals(options, game, sample)
+    if answers.places:
+        plot_trace(options, game, answers.places)
+    else:
+        plot_totals(options, game, sample)
     if sample:
         quantiles |= {f"simulated_{t}": answers.of_sample(totals[t], sample) for t in inexact}
     by_level = answers.by_level(quantiles)
@@ -74,9 +78,12 @@ def report_chain(
     for name, own in run._each.items() if run else ():
         if (title := title_of(name, game)) in totals:
             report.known[f"expected_{title}"] = own.mean_cost(options.confidence)
+    if with_endings and options.as_text and not game._solving.endings:  # where inf says nothing
+        exact = {name: mean for name, mean in exact.items() if mean != math.inf}
+        report.tables["quantiles"] = by_level if options.quantiles else []
     report.print(options, exact, run, *reversed(run._counts if run else ()))
     if options.as_text:
-        print_answers(answers, report.tables)
+        print_answers(answers, report)
     elif options.csv:
         for note in answers.notes():
             warn(note)
@@ -124,7 +131,9 @@ def find_endings(options: Questions, report: GameReport, game: Chain) -> dict[St
     """Gives the chance of each, and adds that of none to the opening."""
     essential = options.trials is None or options.table
     endings = unless_too_much(lambda: game.endings(**options.how), essential) or {}
-    if trapped := traps_of(game, options):
+    if not game._solving.endings:
+        report.opening += " It has no ending, so play goes on for ever."
+    elif trapped := traps_of(game, options):
         lost = game._solving.solve(finite_chance, choose(False, options.backend), STEPS)[1]
         report.opening += (
             f"\nWith a chance of {format_percent(float(lost))}, play goes on for ever: no "
@@ -134,7 +143,7 @@ def find_endings(options: Questions, report: GameReport, game: Chain) -> dict[St
 
 
 def add_endings(
-    options: Options,
+    options: Questions,
     report: GameReport,
     game: Chain,
     chances: dict[State, Real],
@@ -152,14 +161,13 @@ def add_endings(
         if run and row["games"] != "...":  # which stands for the rows left out
             share = run._share(row["games"], options.confidence)
         report.endings.append(Figure(f"ends in {row['ending']}", row["chance"], share))
-    long_run = partial(game.long_run, **options.how)
-    if traps_of(game, options) and (shares := unless_too_much(long_run, essential=False)):
-        report.tables["long_run"] = [{"state": state, "share": shares[state]} for state in shares]
+    if traps_of(game, options):
+        add_long_run(options, report, game)
 
 
-def print_answers(answers: Answers, tables: dict[str, Sequence[Row]]) -> None:
+def print_answers(answers: Answers, report: GameReport) -> None:
     by_level = []
-    for row in tables["quantiles"]:
+    for row in report.tables["quantiles"]:
         case = {} if answers.asked.quantiles else {"case": CASES[row["level"]]}
         within = {f"{title} within": row[title] for title in row if title != "level"}
         by_level.append(case | {"share": str(row["level"]).removesuffix(".0")} | within)
@@ -167,14 +175,7 @@ def print_answers(answers: Answers, tables: dict[str, Sequence[Row]]) -> None:
         print_table([*map(with_spaces, rows)])
     for note in answers.notes():
         print_paragraph(note)
-    shares = {f"after {count}": chances for count, chances in answers.places.items()}
-    if "long_run" in tables:
-        shares["long run"] = {row["state"]: row["share"] for row in tables["long_run"]}
-    by_state: list[Row] = [
-        {"state": state} | {title: column[state] for title, column in shares.items()}
-        for state in (answers.game.states if shares else ())
-    ]
-    print_table(by_state if answers.asked.table else shortened(by_state, MOST_STATES), 6)
+    print_table(by_state(answers.asked, report, answers.game.states, answers.places), 6)
 
 
 def plot_totals(options: Options, game: Chain, run: ChainRun | None) -> None:

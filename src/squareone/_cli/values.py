@@ -4,9 +4,10 @@ from .._model.criterion import read_criterion
 from .._support.display import Row, format_table, shortened, unique_title
 from ..chain import Chain
 from .output import print_data
+from .places import MOST_STATES
 from .questions import Questions
 from .report import GameReport
-from .totals import MOST_STATES, plot_totals, report_chain
+from .totals import plot_totals, report_chain
 
 
 def report_values(options: Questions, report: GameReport, game: Chain, with_endings: bool) -> None:

@@ -17,6 +17,7 @@ from .._support.errors import (
     ApproximationWarning,
     InputError,
     LimitError,
+    escape,
     format_value,
     warn_of_input,
 )
@@ -202,6 +203,13 @@ class Distribution:
     def __repr__(self) -> str:
         return f"{self.game}.{self.unit}" + f".approximate({self.tolerance})" * bool(self.tolerance)
 
+    @property
+    def _words(self) -> str:
+        """What it counts, which for a named cost is its name."""
+        if self.unit.startswith("costs["):
+            return escape(self.game._names[self.game._units.index(self.unit) - 1])
+        return self.unit
+
     def _repr_html_(self) -> str:
         """Nobody has asked for these figures, so each group gets one short try."""
         note = ""
@@ -223,7 +231,7 @@ class Distribution:
             row |= dict.fromkeys(names, "past a limit")
             with suppress(LimitError), patience(0.1):
                 row |= zip(names, (float(x) if x > 10**12 else x for x in figures()), strict=True)
-        return html_table(f"The {self.unit} of {self.game}", [row], note=note)
+        return html_table(f"The {self._words}. {self.game._title()}", [row], note=note)
 
     def _mathematics(self, exact: bool = False, backend: str = "fast") -> Mathematics:
         supplied: Mathematics = self.game._mathematics(self.unit, choose(exact, backend))

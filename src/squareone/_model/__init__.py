@@ -7,6 +7,8 @@ solving.py      from a question to a twin, and what to try when doubles are not 
 twins.py        a chain as each twin holds it
 criterion.py    a total, and the time over which it counts
 optimizing.py   the same as solving.py for a decision process, with its reference in spec.py
+flow.py         the same for many times, and for continuous time
+classes.py      the communicating classes
 export.py       the moves, as users get them back
 """
 

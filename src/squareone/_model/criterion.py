@@ -96,7 +96,7 @@ def by_state(model: Model, name: str, amounts: Any) -> Chances:
         pairs = [pair for pair in amounts.items() if pair[0] not in model.unexplored]
         places, number = np.full(size, len(pairs)), model.numbers
         for place, (key, _) in enumerate(pairs):
-            state = find_state(f"a state of {name}", key, number)
+            state = number.get(key) or find_state(f"a state of {name}", key, number)
             if places[state] < place:
                 raise InputError(f"{name} has the state {format_state(model.names[state])} twice")
             places[state] = place

@@ -38,6 +38,11 @@ def moves_of(solving: Solving) -> tuple[tuple[Any, ...], ...]:
     for state in np.flatnonzero((abs(sums - 1) > TOLERANCE) & (sums > 0)).tolist():
         own, total = slice(*first[state : state + 2]), model.total(state).as_integer_ratio()
         chances[own] = [share(weight, *total) for weight in chances[own]]
+    return moves_as_stated(model, chances)
+
+
+def moves_as_stated(model: Model, chances: Sequence[Real]) -> tuple[tuple[Any, ...], ...]:
+    """A start that no move names gets a loop."""
     states = (map(model.names.__getitem__, x.tolist()) for x in (model.sources, model.targets))
     costs: list[Sequence[object]] = [_amounts(model.costs)] if model.costs else []
     if model.named:
@@ -58,7 +63,7 @@ def _amounts(costs: Chances) -> list[object]:
     ]
 
 
-def html_rows(model: Model) -> list[dict[str, Any]]:
+def html_rows(model: Model, are_rates: bool = False) -> list[dict[str, Any]]:
     """Rows for the first moves and the last, of a chain or a decision process."""
     by_action, rows = model.by_action(), []
     total = cache(by_action.total)
@@ -68,7 +73,8 @@ def html_rows(model: Model) -> list[dict[str, Any]]:
         if model.actions:
             row["action"] = model.actions.name(owner)
         row["to"] = model.names[model.targets[move]]
-        row["chance"] = format_chance(model.chances[move] / total(owner))
+        weight = model.chances[move] / (1 if are_rates else total(owner))
+        row["rate" if are_rates else "chance"] = format_chance(weight)
         for title, each in (costs or {"cost": model.costs}).items():
             is_blank = each.floats[move] != each.floats[move] if each else model.doubt
             row[title] = None if is_blank else format_chance(each[move]) if each else 1

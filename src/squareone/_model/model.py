@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 TOLERANCE = 1.000001e-9  # of a state's sum, with room for the rounding of 3 x 0.333333333
 DENSE_STATES, DENSE_SHARE = 24, 0.15  # from which the zeros of a matrix cost less than they save
-MANY_MOVES = 2000  # from which a compiled search is worth loading
+MANY_MOVES = 300  # from which a compiled search is worth loading
 
 
 class Actions(NamedTuple):
@@ -214,6 +214,8 @@ class Model:
 
     def among(self, is_kept: Mask) -> Model:
         """A chain's possible moves from those states, which lead only to each other."""
+        if self.chances.least > 0 and is_kept.all():
+            return self
         kept = self.possible & is_kept[self.sources]
         model = self if kept.all() else self.with_moves(np.flatnonzero(kept))
         if is_kept.all():
@@ -313,6 +315,8 @@ def _search(first: Indices, targets: Indices, is_open: Mask, starts: Sequence[in
     for state in starts:
         seen[state] = True
     for state in found:
+        if len(found) == len(seen):
+            break
         for move in range(begins[state], begins[state + 1]):
             if can_go[move] and not seen[target := onward[move]]:
                 seen[target] = True

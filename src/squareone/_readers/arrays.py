@@ -1,16 +1,17 @@
 """Reads the entries of a dense or a sparse matrix. A state's moves are in the order of columns."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from .._inputs.chances import Chances
 from .._inputs.containers import as_array, as_list, check_count, flatten
-from .._inputs.rounding import read_computed
 from .._model import Model
 from .._support.arrays import Floats, Indices, Numbers, np
 from .._support.errors import InputError
 from .._support.limits import MAX_MOVES
-from .sums import check_percentages
+from .request import Request
+from .sums import AS_RATES, check_percentages
 
 Name = Callable[[int, int], str]  # what a message calls the entry at a row and a column
 Entries = tuple[Indices, Indices, Chances]
@@ -18,17 +19,17 @@ ENTRY = "matrix[{}, {}]".format
 MISFIT = "matrix has indices that do not fit its shape"
 
 
-def of_dense(matrix: object, normalize: bool) -> tuple[Model, Floats | None]:
+def of_dense(matrix: object, request: Request) -> tuple[Model, Floats | None]:
     """The model, and the sums of the rows if they are quick to find."""
     if (dense := as_array("matrix", matrix)) is None:
         flat, shape = flatten("matrix", matrix, MAX_MOVES)
         dense = np.fromiter(as_list(flat), object).reshape(shape)
     size = _check_square(dense.shape)
-    model = Model(range(size), 0, *read_entries(dense, ENTRY, normalize))
+    model = Model(range(size), 0, *read_entries(dense, ENTRY, request))
     return model, dense @ np.ones(size) if dense.dtype == float else None
 
 
-def read_entries(dense: Numbers, name: Name, normalize: bool) -> Entries:
+def read_entries(dense: Numbers, name: Name, request: Request) -> Entries:
     """As in CSR form: where each row's nonzero entries begin, their columns, and their values."""
     width = dense.shape[1]
     try:
@@ -38,27 +39,32 @@ def read_entries(dense: Numbers, name: Name, normalize: bool) -> Entries:
     check_count("matrix", int(np.count_nonzero(given)), MAX_MOVES)
     first = np.append(0, np.count_nonzero(given, axis=1).cumsum())
     columns = np.broadcast_to(np.arange(width, dtype=np.int32), dense.shape)[given]
-    return _read_rows(first, columns, dense[given], name, normalize)
+    return _read_rows(first, columns, dense[given], name, request)
 
 
 def _read_rows(
-    first: Numbers, columns: Numbers, values: Numbers, name: Name, normalize: bool = False
+    first: Numbers, columns: Numbers, values: Numbers, name: Name, request: Request
 ) -> Entries:
     def entry(move: int) -> str:
         return name(int(first.searchsorted(move, "right")) - 1, columns[move])
 
     plain = values.tolist() if values.dtype == object else values
-    chances = read_computed(entry, values.astype(float) if values.dtype == bool else plain)
-    if normalize and values.dtype.kind in "OU":
+    try:
+        chances = request.weights(entry, values.astype(float) if values.dtype == bool else plain)
+    except InputError as error:
+        if "negative" in str(error) and re.search(r"\[(\d+), \1\]|row|line", str(error)):
+            raise InputError(f"{error}. {AS_RATES}") from None
+        raise
+    if request.normalize and values.dtype.kind in "OU":
         rows = np.arange(len(first) - 1).repeat(np.diff(first))
         check_percentages(rows.data, values.tolist(), chances, entry)
     if not chances.least > 0:  # a sparse matrix may hold zeros, and dust becomes one
-        kept = np.flatnonzero(chances.positive())
+        kept = np.flatnonzero(chances.floats)
         first, columns, chances = kept.searchsorted(first), columns[kept], chances.take(kept)
     return first.astype("i4"), columns.astype("i4"), chances
 
 
-def of_sparse(matrix: Any) -> tuple[Model, Floats]:
+def of_sparse(matrix: Any, request: Request) -> tuple[Model, Floats]:
     """The model, and the sums of the rows. SciPy's compiled code would crash on a bad index."""
     size = _check_square(matrix.shape)
     if getattr(matrix, "format", None) != "csr":
@@ -86,7 +92,7 @@ def of_sparse(matrix: Any) -> tuple[Model, Floats]:
         matrix = matrix.copy()
         matrix.sum_duplicates()
         first, targets, end = matrix.indptr, matrix.indices, matrix.nnz
-    entries = _read_rows(first, targets[:end], matrix.data[:end], ENTRY)
+    entries = _read_rows(first, targets[:end], matrix.data[:end], ENTRY, request)
     return Model(range(size), 0, *entries), matrix @ np.ones(size)
 
 

@@ -16,7 +16,7 @@ SHORT_DECIMAL = re.compile(r"(?=.{1,15}$)\d+(?:\.\d+)?", re.ASCII)
 PRINTED = re.compile(r"\d\.\d+(?:e-\d+)?", re.ASCII)
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 INFINITE = re.compile(r"-?inf(?:inity)?", re.IGNORECASE)
-LOSS = re.compile(r"[-\u2212\u2013]([^-]+)|\(([^-]+)\)")  # accounts have it in brackets
+LOSS = re.compile(r"[-\u2212\u2013](.+)|\((.+)\)")  # accounts have it in brackets
 CURRENCY = re.compile(r"^[$€£¥] ?| ?[$€£¥]$")
 
 
@@ -38,21 +38,25 @@ def read_chance(cell: str) -> str:
     raise ValueError("a number from 0 up, such as 0.25, 1/4 or 25%")
 
 
-def read_cost(cell: str) -> str:
-    if INFINITE.fullmatch(cell):  # which only a decision process takes
-        return cell
+def read_signed(cell: str) -> str:
     with suppress(ValueError):
-        return read_chance(CURRENCY.sub("", cell)) if cell else ""
-    with suppress(ValueError):
-        if (loss := LOSS.fullmatch(CURRENCY.sub("", cell))) and (size := loss[1] or loss[2]):
-            return "-" + read_chance(CURRENCY.sub("", size.strip()))
+        return read_chance(cell)
+    if (loss := LOSS.fullmatch(cell)) and (size := (loss[1] or loss[2]).strip())[:1] != "-":
+        with suppress(ValueError):
+            return "-" + read_chance(CURRENCY.sub("", size))
     raise ValueError("a number")
 
 
+def read_cost(cell: str) -> str:
+    is_kept = not cell or INFINITE.fullmatch(cell)  # which only a decision process takes
+    return cell if is_kept else read_signed(CURRENCY.sub("", cell))
+
+
 def read_entry(cell: str) -> str:
-    """Pivot tables leave out the moves that never happen, and printed tables mark them."""
+    """Pivot tables leave out the moves that never happen, and printed tables mark them. A generator
+    has negative entries."""
     is_gap = is_missing(cell) or cell in (".", "\u2013", "\u2014")
-    return "" if is_gap and not SPREADSHEET_ERROR.fullmatch(cell) else read_chance(cell)
+    return "" if is_gap and not SPREADSHEET_ERROR.fullmatch(cell) else read_signed(cell)
 
 
 class Marks:

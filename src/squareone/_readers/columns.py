@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._inputs.rounding import read_computed
 from .._inputs.tables import as_name, as_text, is_missing
 from .._model import Actions, Model, State, check_state, format_state, is_present, numbered
 from .._support.arrays import Indices, Mask, Numbers, np
@@ -109,12 +108,12 @@ def of_columns(moves: Moves, request: Request, place: Place) -> Model:
         order = _stable_order(sources)
 
     def chance(move: int) -> str:
-        return f"{place(move)}: the chance"
+        return f"{place(move)}: the {'rate' if request.rates else 'chance'}"
 
     def place_of(move: int) -> str:
         return place(int(order[move]))
 
-    chances = read_computed(chance, moves.chances)
+    chances = request.weights(chance, moves.chances)
     if request.normalize:
         check_percentages(owners.data, moves.chances, chances, chance)
     model = Model(names, 0, first, targets[order], chances.take(order), doubt=moves.doubt)

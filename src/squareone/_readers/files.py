@@ -20,7 +20,7 @@ from .._support.errors import InputError
 from .._support.format import bad_value, format_count
 from .._support.limits import MAX_MOVES, MAX_MOVES_BYTES
 from .._twins.backends import load
-from .cells import CURRENCY, Marks, read_chance, read_cost, read_entry
+from .cells import CURRENCY, Marks, read_chance, read_cost, read_entry, read_signed
 from .columns import Coded, Moves, coded, coded_ends, costs_among, merged, of_columns, unread_cost
 from .costs import read_costs
 from .labels import Labelled, of_labelled
@@ -31,13 +31,16 @@ MOVES = Layout(
     "moves",
     (),
     "a chain needs a header such as from,to,chance,cost, or --columns (columns=) to name others, "
-    "or a matrix whose rows and columns are both labelled with its states, spelled alike",
+    "or a matrix whose rows and columns are both labelled with its states, spelled alike; "
+    "for rates, use "
+    "ContinuousChain (--rates)",
     MAX_MOVES_BYTES,
     "build the chain with Chain.from_matrix",
 )
 LABEL = Column((*FROM, "state"), spans=True)
 ENTRY = Column((), read_entry, required=False)
 MATRIX = replace(MOVES, forms=((LABEL,),), cell=ENTRY)
+RATES = replace(MOVES, needs=MOVES.needs.replace("to,chance", "to,rate").partition(";")[0])
 DECISIONS = replace(
     MOVES,
     needs="a decision process needs a header such as from,action,to,chance,cost, or --columns "
@@ -89,12 +92,13 @@ class FileOfMoves:
         request = self.request
         given = {"columns": request.columns, "costs": request.costs}
         options = [f"--{name} ({name}=)" for name, value in given.items() if value is not None]
-        usual = DECISIONS if request.act else MOVES
+        usual = DECISIONS if request.act else RATES if request.rates else MOVES
         needs = f"check {' and '.join(options)} against its header" if options else usual.needs
 
         def column(role: str, names: Names) -> Column:
             read = str if role in LABELS else read_chance if role == "chance" else read_cost
             may_be_empty = read is read_cost
+            read = read_signed if read is read_chance and request.rates else read
             made = Column(names, read, request.needs(role), spans=read is str, empty=may_be_empty)
             self.roles[made] = role
             return made

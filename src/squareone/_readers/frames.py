@@ -23,8 +23,9 @@ from .._support.errors import InputError, format_value
 from .._support.limits import MAX_MOVES
 from .columns import Coded, Moves, coded, costs_among, merged, of_columns, unread_cost
 from .labels import Labelled, of_labelled
-from .request import ACTION, FROM, TO, Request
+from .request import ACTION, FROM, RATE, TO, Request
 from .slips import Place
+from .sums import AS_RATES
 
 AS_MATRIX = (
     ". In a matrix, the rows must have labels that columns have too; Chain.from_matrix needs none"
@@ -41,7 +42,9 @@ def of_frame(frame: Any, request: Request) -> Model:
     """Reads a frame as moves, or else as a matrix."""
     headers = request.headers()
     if not hasattr(frame, "columns"):
-        frame = frame.rename_axis(_roles(frame.index.names, request)).to_frame("p")
+        frame = frame.rename_axis(_roles(frame.index.names, request)).to_frame(
+            "rate" if request.rates else "p"
+        )
     has_index = hasattr(frame, "reset_index") and any(frame.index.names)
     flat = frame.reset_index(allow_duplicates=True) if has_index else frame
     labels = labels_of(flat)
@@ -67,6 +70,8 @@ def of_frame(frame: Any, request: Request) -> Model:
     raise InputError(
         f"moves has the columns {format_value(labels)}, but it must have just {', '.join(needs)}; "
         f"columns= names others{AS_MATRIX * (not request.act)}"
+        + f". {AS_RATES}"
+        * (not request.rates and not {*names}.isdisjoint(RATE))
     )
 
 

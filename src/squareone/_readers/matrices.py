@@ -13,7 +13,7 @@ from .._model import MatrixModel, Model, State, check_state, format_state, numbe
 from .._support.arrays import Floats, Mask, Numbers, np
 from .._support.errors import InputError, format_value
 from .._support.format import bad_value, format_count, format_list
-from .._support.limits import MAX_MOVES
+from .._support.limits import MAX_MOVES, MAX_RATE
 from .._twins.backends import load
 from .arrays import of_dense, of_sparse, zero_rows_of
 from .costs import by_name, read_costs
@@ -23,6 +23,11 @@ from .request import Request
 
 Naming = Sequence[State] | None
 MOST_SEARCHED = 12  # states that the default start of an unnamed array must reach, if not most
+POSITIVE_DIAGONAL = (
+    "the diagonal of matrix has a number above 0, but a generator has minus each row's sum "
+    "there, or "
+    "0 throughout; for a matrix of chances, use Chain.from_matrix"
+)
 
 
 class Default(int):
@@ -69,9 +74,28 @@ def of_plain_array(matrix: Any, start: Any, cost: object, states: object) -> Mod
     return MatrixModel(found, range(found.size) if names is None else names, found.start)
 
 
+def of_plain_generator(matrix: Any, start: Any, states: object) -> Model | None:
+    """Likewise for a small array of rates, if its start reaches every state."""
+    is_plain = type(matrix).__name__ == "ndarray" and matrix.dtype == "d" and matrix.ndim == 2
+    if not (is_plain and 0 < len(matrix) == matrix.shape[1] < 200 and matrix.flags.aligned):
+        return None
+    names = range(len(matrix)) if states is None else read_states(states)
+    if start is not FIRST and not (type(start) in (str, int) and start in names):
+        return None
+    if len(names) != len(matrix) or not (found := load("fast", "reading").rates_of(matrix)):
+        return None
+    first, targets = np.frombuffer(found[0], np.int32), np.frombuffer(found[1], np.int32)
+    number = 0 if start is FIRST else names.index(start)
+    model = Model(names, number, first, targets, Chances(found[2], {}, 1 / MAX_RATE))
+    has_bare = states is not None and not np.diff(first).all()  # whose names need a look
+    return model if model.reached.all() and not has_bare else None
+
+
 def of_matrix(matrix: Any, cost: object, reward: object, states: object, request: Request) -> Model:
     square = read_square(matrix, None if states is None else read_states(states), request)
     model, names, labels = square[:3]
+    if request.rates and (model.possible & (model.sources == model.targets)).any():
+        raise InputError(POSITIVE_DIAGONAL)
     start = None if request.start is FIRST else request.start
     if start is not None and not names:
         if labels and isinstance(start, str):
@@ -98,12 +122,12 @@ def of_matrix(matrix: Any, cost: object, reward: object, states: object, request
 def read_square(matrix: Any, names: Naming, request: Request) -> Square:
     sums: Floats | None
     if hasattr(matrix, "tocsr"):
-        model, sums = of_sparse(matrix)
+        model, sums = of_sparse(matrix, request)
         square = Square(model, names, None, sums)
     elif hasattr(matrix := collected(matrix), "columns"):
         square = _of_frame(matrix, names, request)
     else:
-        model, sums = of_dense(matrix, request.normalize)
+        model, sums = of_dense(matrix, request)
         square = Square(model, names, None, sums, None, zero_rows_of(model))
     size, labels = len(square.model.names), square.labels
     if names is not None and len(names) != size:
@@ -180,7 +204,7 @@ def _of_frame(frame: object, names: Naming, request: Request) -> Square:
                 "the rows and the columns of matrix have different labels, but they must name the "
                 "same states; to read it by position, pass matrix.to_numpy()"
             )
-    return Square(of_dense(frame, request.normalize)[0], names, columns)
+    return Square(of_dense(frame, request)[0], names, columns)
 
 
 def with_state_costs(square: Square, cost: object, reward: object, act: bool) -> Model:

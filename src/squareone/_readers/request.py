@@ -1,13 +1,16 @@
 """The user's arguments for reading a model, and the checks that every model gets."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 
+from .._inputs.chances import Chances, read_amounts
 from .._inputs.containers import single
+from .._inputs.rounding import read_computed
 from .._inputs.tables import as_name, as_text
 from .._model import Model, find_state
 from .._support.arrays import Floats, Mask
 from .._support.format import bad_value
+from .rates import without_diagonal
 from .slips import Place, check_actions, check_default_start, check_endings
 from .sums import check_sums
 
@@ -17,6 +20,7 @@ ACTION = "action", "actions", "choice", "decision"
 FROM = "from", "from state", "source"
 TO = "to", "to state", "target", "next", "next state"
 CHANCE = "chance", "chances", "probability", "prob", "p"
+RATE = "rate", "rates", "intensity", "hazard", "lambda"
 COST, REWARD = ("cost", "costs"), ("reward", "rewards")
 DONE = "done", "is done", "terminated", "terminal", "is terminal", "absorbing", "is final"
 # With no column of chances, these stand in, as pandas, Polars, R and Gephi name them.
@@ -25,7 +29,7 @@ WEIGHT = "count", "counts", "n", "freq", "frequency", "size", "len", "weight", "
 
 @dataclass
 class Request:
-    """Moves that `act` make a decision process."""
+    """Moves that `act` make a decision process, and `rates` a chain in continuous time."""
 
     start: object = None
     normalize: bool = False
@@ -33,6 +37,7 @@ class Request:
     columns: object = None
     costs: object = None
     act: bool = False
+    rates: bool = False
 
     def __post_init__(self) -> None:
         """pandas takes normalize="columns", which must not pass for True."""
@@ -50,6 +55,13 @@ class Request:
     @property
     def names_columns(self) -> bool:
         return self.columns is not None or self.costs is not None
+
+    def weights(self, name: Callable[[int], str], values: object) -> Chances:
+        """Reads the chances, or rates, whose signs are checked later, with a generator's
+        diagonal."""
+        return (
+            read_amounts(name, values, signed=True) if self.rates else read_computed(name, values)
+        )
 
     def cost_names(self) -> list[str]:
         names = [as_text(name).strip() for name in _listed(self.costs)]
@@ -70,8 +82,9 @@ class Request:
             given = self._column_names(roles, [name for (name,) in named.values()])
             choices = [{role: (name,) for role, name in zip([*roles, "cost"], given, strict=False)}]
         else:
+            kinds = [RATE] if self.rates else [CHANCE, WEIGHT]
             usual = {"from": (*FROM, *["state"] * self.act), "action": ACTION, "to": TO}
-            choices = [usual | {"chance": names, "cost": COST} for names in (CHANCE, WEIGHT)]
+            choices = [usual | {"chance": names, "cost": COST} for names in kinds]
         headers = []
         for header in choices:
             taken = {name for names in (*named.values(), *header.values()) for name in names}
@@ -102,6 +115,7 @@ class Request:
         if len(names) in counts and len({*names} - {"", *costs}) == len(names):
             return names
         count = " or ".join(map(str, sorted({*counts})))
+        roles = [*roles[:-1], "rate"] if self.rates else roles
         kinds = ", ".join(roles) + (", beside costs" if costs else " and optionally cost")
         raise bad_value(
             "columns", self.columns, f"be a list of {count} different names: those of {kinds}"
@@ -121,9 +135,12 @@ class Request:
         if self.start is not None:
             model = model.changed(start=find_state("start", self.start, model.numbers))
         endings: Sequence[object] | None = self.endings  # type: ignore[assignment]
+        if self.rates:
+            model, place, zero_rows = *without_diagonal(model, place), ()
         check_endings(model, endings, zero_rows, place)  # first, as a slip can spoil a sum
         check_actions(model, place)
-        check_sums(model, self.normalize, place, sums, gaps)
+        if not self.rates:
+            check_sums(model, self.normalize, place, sums, gaps)
         if self.start is None:
             check_default_start(model, enough)
         return model

@@ -12,7 +12,6 @@ from typing import Any
 
 from .._inputs.containers import check_count, single
 from .._inputs.numbers import check_integer, exact_value
-from .._inputs.rounding import read_computed
 from .._model import Actions, Model, State, check_state, format_state, is_present
 from .._support.arrays import np
 from .._support.errors import InputError, LimitError, format_value
@@ -35,11 +34,11 @@ def of_rule(start: State, rule: Callable[[Any], Any], max_states: int, request: 
     check_state("start", start)
     if not callable(rule):
         raise bad_value("rule", rule, "be a function of a state")
-    found = Search(start)
+    found = Search(start, request)
     try:
         found.explore(found.with_actions(rule) if request.act else rule, max_states)
     except Exception:  # a fault among the moves so far may be why the rule went astray
-        if not request.act and len(found.first) > 1:
+        if not (request.act or request.rates) and len(found.first) > 1:
             check_sums(found.model(), request.normalize)
         raise
     model, place = found.model(), partial(_place, found.names, found.first)
@@ -61,7 +60,8 @@ class Search:
     What it finds is checked afterwards, all at once.
     """
 
-    def __init__(self, start: State) -> None:
+    def __init__(self, start: State, request: Request) -> None:
+        self.request = request
         self.names, self.number, self.first = [start], {start: 0}, [0]
         self.targets: list[int] = []
         self.chances: list[object] = []
@@ -111,6 +111,8 @@ class Search:
             if target is None and _is_positive(chance):
                 target = number[to] = len(names)
                 names.append(to)
+            elif target is None and self.request.rates and str(chance).startswith("-"):
+                raise bad_value(f"a rate of rule({format_state(state)})", chance, "not be negative")
             elif target is None:
                 target, self.unexplored[to] = len(self.first) - 1, None
             targets.append(target)
@@ -143,7 +145,7 @@ class Search:
         names, made = self.names, self.first[-1]
         first = np.array(self.first + [made] * (len(names) + 1 - len(self.first)), np.int32)
         del self.chances[made:], self.targets[made:]
-        chances = read_computed(partial(_chance_place, names, self.first), self.chances)
+        chances = self.request.weights(partial(_chance_place, names, self.first), self.chances)
         unexplored = tuple(state for state in self.unexplored if state not in self.number)
         targets = np.frombuffer(array("i", self.targets), np.int32)
         return Model(names, 0, first, targets, chances, unexplored=unexplored)

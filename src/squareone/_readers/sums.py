@@ -13,6 +13,7 @@ from .slips import Place
 
 ROUNDING = 0.021  # how far the rows of published tables are from adding up to 1
 NORMALIZE = "pass normalize=True (--normalize) to take them in proportion"
+AS_RATES = "For rates or a generator, use ContinuousChain (--rates)"
 TRANSPOSED = (
     "it is the chances into each state that add up, so from and to may be swapped; a matrix must "
     "have a row for each state that is left, so transpose it"
@@ -127,9 +128,9 @@ def _cause(rows: Model, sums: Floats, row: int) -> str:
         return f"for a percentage, write {example}%, or {NORMALIZE}"
     are_percentages = (abs(sums / 100 - 1) < ROUNDING).sum() * 2 >= (~is_sure).sum() > 2
     if not places and floats.max() > 1 and not are_percentages:
-        return f"if they count moves that were seen, {NORMALIZE}. Rates must not be taken so"
+        return f"if they count moves that were seen, {NORMALIZE}. {AS_RATES}"
     if math.isclose(sums.sum(), 1):
         return f"if they are shares of all the moves together, {NORMALIZE}"
     if rows.leaves().all() and not is_sure[sums > 0].any() and not are_percentages:
-        return "is a move missing? Rates are no chances: a step needs the chance to stay as well"
+        return f"is a move missing? {AS_RATES}"
     return f"is a move {'missing' if total < (100 if are_percentages else 1) else 'mistyped'}?"

@@ -114,6 +114,10 @@ class Game(ABC, Generic[R]):
         """Leaves out what release 1.0.0 cached."""
         vars(self).update({name: value for name, value in state.items() if name[0] != "_"})
 
+    def _title(self) -> str:
+        """What it is, in words."""
+        return type(self).__name__
+
     def _repr_html_(self) -> str:
         settings = {
             name.replace("_", " "): format_chance(value) if isinstance(value, Fraction) else value

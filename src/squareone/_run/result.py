@@ -99,7 +99,8 @@ class Run(Generic[G]):
 
     def _repr_html_(self) -> str:
         names = "trials", *self._counts, "shortest", "longest", "seed", "first_trial"
-        return html_fields(f"A run of {self.game}", self, *names)
+        game: Any = self.game
+        return html_fields(f"Simulated games. {game._title()}", self, *names)
 
     def __getstate__(self) -> dict[str, object]:
         source = {"game": self.game, "seed": self.seed, "first_trial": self.first_trial}

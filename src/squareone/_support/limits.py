@@ -25,6 +25,8 @@ MAX_MOVES = 2 * 10**7
 MAX_RULE_STATES = 2 * 10**6  # by default
 MAX_STATE_BYTES = 300 * 10**6  # of all that a rule gives
 MAX_STEPS_AFTER = 10**100
+MAX_RATE = MAX_TIME = 1e100  # and their least is 1 over that
+MAX_CELLS_KEPT = 2 * 10**8  # in a trace
 MAX_HORIZON = 10**16
 MAX_PLAN_BYTES = 10**9
 MAX_COST = 1e300

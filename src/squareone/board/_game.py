@@ -21,6 +21,7 @@ from .._support.errors import InputError, LimitError, format_value
 from .._support.format import bad_value, chance_repr, format_chance, format_count, format_list
 from .._support.limits import MAX_POINTS, MAX_SQUARES, MAX_TURN
 from .._support.public import public
+from .._support.words import with_chances
 from .._twins.arithmetic import Method, choose
 from .._twins.backends import load, twin
 from ..chain import Ladder
@@ -199,6 +200,9 @@ class Board(RuledGame[BoardRun]):
 
     def __repr__(self) -> str:
         return f"Board({format_list(self._chances, chance_repr)})"
+
+    def _title(self) -> str:
+        return with_chances(f"Board of {format_count(self.squares, 'square')}", self.probabilities)
 
     def _repr_html_(self) -> str:
         title = f"A board of {format_count(self.squares, 'square')}"

@@ -2,6 +2,7 @@
 `reference.chain`, has `Solving.solve` put that to a twin, and names the states of the answer."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +14,9 @@ from .._distribution.approximate import Approximate
 from .._inputs.chances import Chances
 from .._inputs.numbers import Chance, Real, check_integer
 from .._model import Model, State, export, find_state, format_state
+from .._model.classes import StateClass, classes_of
 from .._model.criterion import Criterion, PerState, read_criterion, read_total, with_total
+from .._model.flow import trace_of
 from .._model.optimizing import PLAIN, values_of_chain
 from .._model.rewards import STEPS, Amounts, Prices
 from .._model.solving import Solving
@@ -24,15 +27,15 @@ from .._readers.costs import read_prices
 from .._run.game import Game
 from .._run.players import Player
 from .._run.totals import ScoreType
-from .._support.arrays import np
+from .._support.arrays import Floats, np
 from .._support.display import html_table, unique_title
 from .._support.errors import InputError, LimitError
 from .._support.format import format_count
-from .._support.limits import MAX_RULE_STATES, MAX_STEPS_AFTER
+from .._support.limits import MAX_REPLAY_STEPS, MAX_RULE_STATES, MAX_STEPS_AFTER
 from .._support.public import public
 from .._twins.arithmetic import FAST, Method, choose
 from ..reference import chain as reference
-from ._players import DIGIT_BITS, NamedPlayer, count_endings, prepare
+from ._players import DIGIT_BITS, NamedPlayer, count_endings, path_of, prepare
 from ._run import ChainRun
 from ._totals import Total
 
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
 
     from .._inputs.files import File
 
+QUICK_MOVES = 5000  # up to which a notebook shows answers
 COLUMNS = "state", "visits", "ending"  # of a table, beside the costs
 
 
@@ -53,7 +57,8 @@ class Chain(Game[ChainRun]):
     If `endings` lists them, any other state with no moves is an error. A step is one move, and
     costs 1 if no move has a cost. Play begins at `start`, by default the first move's `from`.
 
-    `moves` may be a DataFrame with those columns, or with the ones that `columns` names, or a
+    `moves` may be a mapping such as `{"a": {"b": 0.5}}` or `{("a", "b"): 0.5}`, a `Counter` of
+    pairs, a DataFrame with those columns or with the ones that `columns` names, or a
     labelled matrix such as `pandas.crosstab` gives. With `normalize`, each state's numbers are
     taken in proportion: rounded chances, percentages, counts or weights. A cost may be a mapping of
     named costs, such as `{"gold": 10, "items": 1}`. In a DataFrame, `costs` names their columns.
@@ -146,6 +151,21 @@ class Chain(Game[ChainRun]):
         return Chain._of(
             _readers.of_rule(start, rule, max_states, Request(None, normalize, endings))
         )
+
+    @staticmethod
+    def from_paths(
+        paths: Iterable[Iterable[State]],
+        start: State | None = None,
+        *,
+        endings: Iterable[State] | None = None,
+    ) -> "Chain":
+        """From sequences of states. Each state's moves are in proportion to how often they were
+        made.
+
+        >>> Chain.from_paths([["home", "cart", "paid"], ["home", "left"]]).endings()
+        {'paid': 0.5, 'left': 0.5}
+        """
+        return Chain._of(_readers.of_paths(paths, Request(start, True, endings)))
 
     @staticmethod
     def _of(model: Model, given: tuple[int, ...] = (), whole: Solving | None = None) -> "Chain":
@@ -283,6 +303,24 @@ class Chain(Game[ChainRun]):
         method = choose(exact, backend)
         return self._named(self._solving.solve(reference.long_run, method), method)
 
+    def trace(self, times: Iterable[int], start: object = None, *, backend: str = "fast") -> Floats:
+        """`after` for many numbers of steps: an array with a row for each, and a column for each of
+        `states`. `start` may be another state, or a mapping with how many begin in each.
+
+        >>> Chain([("well", "ill", 0.5), ("well", "well", 0.5)]).trace(range(3), {"well": 100})
+        array([[100.,   0.],
+               [ 50.,  50.],
+               [ 25.,  75.]])
+        """
+        return trace_of(self._played(), times, start, False, choose(False, backend))
+
+    def classes(self) -> list[StateClass]:
+        """The communicating classes, each with its `states`, whether it is `recurrent`, and its
+        `period`."""
+        model, solving = self._model, self._solving
+        taken = model.with_moves(np.flatnonzero(solving.taken())) if solving.given else model
+        return classes_of(taken.among(solving.reached))
+
     def table(self, *, exact: bool = False, backend: str = "fast") -> list[dict[str, Any]]:
         """A row a state, ready for `pandas.DataFrame`.
 
@@ -323,6 +361,18 @@ class Chain(Game[ChainRun]):
         """The state after each step of one simulated game."""
         return tuple(map(self._model.names.__getitem__, self._replay(seed, trial, backend)))
 
+    def path(
+        self, steps: int, seed: int, trial: int = 0, *, backend: str = "fast"
+    ) -> tuple[State, ...]:
+        """The start, and the state after each of so many steps, as `replay` would begin. An ending
+        keeps play, and the chain need not have one."""
+        steps = check_integer("steps", steps, 0, MAX_REPLAY_STEPS)
+        seed, trial = (
+            check_integer("seed", seed, 0, 2**64 - 1),
+            check_integer("trial", trial, 0, 2**64 - 1),
+        )
+        return path_of(self._solving, choose(False, backend), seed, trial, steps)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Chain) or type(other) is not type(self):
             return False
@@ -346,7 +396,32 @@ class Chain(Game[ChainRun]):
 
     def _repr_html_(self) -> str:
         note = "The chances are those before the ending is given." * bool(self._solving.given)
-        return html_table(repr(self), export.html_rows(self._model), note=note)
+        moves = html_table(self._title(), export.html_rows(self._model), note=note)
+        return self._answers_html() + moves
+
+    def _title(self) -> str:
+        given = " or ".join(format_state(self._model.names[at]) for at in self._solving.given)
+        size = format_count(len(self._solving.states), "state")
+        return f"Chain of {size}, from {format_state(self.start)}" + f", given {given}" * bool(
+            given
+        )
+
+    def _answers_html(self, game: Any = None, lengths: Sequence[str] = ("steps",)) -> str:
+        """The endings and the means or, if it never ends, the long run. Nobody has asked for them,
+        so they are left out unless they are quick."""
+        if len(self._model.targets) > QUICK_MOVES:
+            return ""
+        game, rows = game or self, list[dict[str, object]]()
+        with suppress(InputError):
+            chances = self.endings()
+            label, shares = (
+                ("ends in", chances) if chances else ("long-run share of", game.long_run())
+            )
+            rows += [{"quantity": f"{label} {name}", "value": x} for name, x in shares.items()]
+            is_priced = self._model.costs or self._model.doubt
+            for name in (*lengths, *(self._names or ["cost"] * bool(is_priced))) if chances else ():
+                rows.append({"quantity": f"mean {name}", "value": game.value(name)})
+        return html_table("Answers", rows) if rows else ""
 
     # Below, states are the model's numbers.
 
@@ -360,6 +435,10 @@ class Chain(Game[ChainRun]):
     @property
     def _model(self) -> Model:
         return self._solving.model
+
+    def _played(self) -> Model:
+        """Its model, with the chances that it has if an ending is given."""
+        return export.conditioned(self._solving) if self._solving.given else self._model
 
     def _as_action(self) -> Model:
         """Its model, as one action of a decision process."""
@@ -445,8 +524,9 @@ class Chain(Game[ChainRun]):
     def _over_time(self, given: object, criterion: Criterion, method: Method) -> Sequence[Real]:
         """For each of `states`."""
         solving, total = self._solving, read_total(self._model, given)
-        model = export.conditioned(solving) if solving.given else solving.model
-        model = with_total(model, total, criterion, lambda: solving.reached).among(solving.reached)
+        model = with_total(self._played(), total, criterion, lambda: solving.reached).among(
+            solving.reached
+        )
         final = criterion.final and criterion.final.take(np.flatnonzero(solving.reached))
         return values_of_chain(model, criterion._replace(final=final), method)
 

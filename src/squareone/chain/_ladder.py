@@ -19,6 +19,7 @@ from .._support.display import html_indices, html_table
 from .._support.format import chance_repr, format_chance, format_count, format_list, plain_chance
 from .._support.limits import MAX_CHAIN_STEPS
 from .._support.public import public
+from .._support.words import with_chances
 from .._twins.arithmetic import FAST, Method, choose, decimal_cost, fraction_cost
 from .._twins.backends import twin
 from ..reference.chain import ladder as reference
@@ -41,6 +42,12 @@ T = TypeVar("T")
 ALL = slice(None)
 PerLevel = Chance | Iterable[Chance]
 Priced = PerLevel | Mapping[str, PerLevel] | Iterable[Mapping[str, Chance]]
+
+FALLING: dict[str | None, str] = {
+    "bottom": ", falling to the bottom",
+    "down": ", falling by one",
+    "stay": ", never falling",
+}
 
 
 @public
@@ -154,10 +161,15 @@ class Ladder(Chain):
         given = "".join(f", {name}={text}" for name, text in settings.items() if text)
         return f"Ladder({format_list(self._chances, chance_repr)}{given})"
 
+    def _title(self) -> str:
+        size = f"Ladder of {format_count(self.levels, 'level')}"
+        start = f" from level {self._start:,}" if self._start else ""
+        return with_chances(f"{size}{start}{FALLING.get(self._fall_name, '')}", self._chances)
+
     def _repr_html_(self) -> str:
         title = f"A ladder of {format_count(self.levels, 'level')}, from level {self._start}"
         rows = [self._level(level, _mapping) for level in html_indices(self.levels)]
-        return html_table(title, rows or [{"level": 0}])
+        return self._answers_html() + html_table(title, rows or [{"level": 0}])
 
     def _level(self, level: int, join: Callable[[dict[str, str]], object] = dict) -> dict[str, Any]:
         cost, fail_cost = self._as_stated(lambda each: format_chance(each[level % len(each)]), join)

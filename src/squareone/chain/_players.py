@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .._model import State, format_state, numbered
 from .._model.rewards import STEPS, Prices
@@ -67,6 +67,23 @@ def prepare(solving: Solving, method: Method) -> tuple[Callable[[Prices], Player
     judge = partial(_judge, solving.model.start, numbered(endings))
     play, count = partial(draws.play, stated.moves), count_endings(solving)
     return lambda prices: SpecPlayer(play, partial(judge, prices), count), steps
+
+
+def path_of(
+    solving: Solving, method: Method, seed: int, trial: int, steps: int
+) -> tuple[State, ...]:
+    names = solving.model.names
+    if method is FAST:
+        twin = load("fast", "chain.draws")
+        if "resolved" not in solving.kept:
+            stated = solving.fast_given(to_simulate=True) if solving.given else solving.fast
+            moves = twin.resolve(stated.moves, thresholds=partial(_thresholds, solving))
+            solving.kept["resolved"] = moves, [*names]
+        moves, listed = solving.kept["resolved"]
+        return cast("tuple[State, ...]", twin.path(moves, seed, trial, steps, names=listed))
+    return (
+        *map(names.__getitem__, draws.path(solving.reference(EXACT).moves, seed, trial, steps)),
+    )
 
 
 def count_endings(solving: Solving) -> int:

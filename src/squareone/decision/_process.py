@@ -251,7 +251,10 @@ class DecisionProcess:
         return f"DecisionProcess({counts}, start={format_state(self.start)})"
 
     def _repr_html_(self) -> str:
-        return html_table(repr(self), html_rows(self._optimizing.offered))
+        size, start = format_count(len(self.states), "state"), format_state(self.start)
+        return html_table(
+            f"Decision process of {size}, from {start}", html_rows(self._optimizing.offered)
+        )
 
     @property
     def _model(self) -> Model:

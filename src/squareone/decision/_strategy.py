@@ -138,16 +138,21 @@ class Strategy:
         vars(self).update(_optimizing=optimizing, _question=question, _answer=answer)
 
     def __repr__(self) -> str:
+        return f"Strategy(the {self._claim()})"
+
+    def _claim(self) -> str:
         value = format_cell(self.value) if isinstance(self.value, float) else brief(self.value)
         start = format_state(self._model.names[self._model.start])
-        return f"Strategy(the {self._question} from {start} is {value})"
+        return f"{self._question} from {start} is {value}"
 
     def __str__(self) -> str:
         rows = shortened(self._rows(html_indices), MOST_PRINTED)
         return f"{self!r}\n{format_table(rows)}" if rows else repr(self)
 
     def _repr_html_(self) -> str:
-        return html_table(repr(self), self._rows(html_indices) or [{"value": self.value}])
+        return html_table(
+            f"The {self._claim()}", self._rows(html_indices) or [{"value": self.value}]
+        )
 
     @property
     def _model(self) -> Model:

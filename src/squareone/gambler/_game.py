@@ -20,6 +20,7 @@ from .._support.display import html_fields
 from .._support.format import bad_value, chance_repr, format_fields, plain_chance
 from .._support.limits import MAX_BETS, MAX_GOAL, MAX_RULE_STATES, check_work
 from .._support.public import public
+from .._support.words import describe_setting
 from .._twins.arithmetic import Method, choose
 from .._twins.backends import twin
 from ..chain import Chain
@@ -207,6 +208,10 @@ class Gambler(RuledGame[GamblerRun]):
             size = goal if limit is None else limit * min(goal - 2, limit) // 4
             check_work(f"the chain of {self}", size, MAX_RULE_STATES, "use its odds instead")
         return Chain.from_rule(state(stake, 0), rule)
+
+    def _title(self) -> str:
+        settings = (describe_setting(name, value) for name, value in vars(self).items())
+        return f"Gambler's ruin: {', '.join(settings)}"
 
     def __repr__(self) -> str:
         p = "" if self.p == HALF else f", p={chance_repr(self.p)}"

@@ -12,6 +12,7 @@ from ._games import coprime_image, gambler_paths, promo_endings
 from ._graph import graph
 from ._history import speed_history as _speed_history  # noqa: F401 (for `squareone bench`)
 from ._lengths import board_law, distribution
+from ._over_time import trace
 from ._sweeps import sweep_chart
 
 __all__ = [
@@ -23,4 +24,5 @@ __all__ = [
     "graph",
     "promo_endings",
     "sweep_chart",
+    "trace",
 ]

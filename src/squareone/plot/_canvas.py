@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .._run.result import Run
 from .._support.errors import InputError
-from ._words import format_number
+from .._support.words import format_number
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, without its faint yellow.
 PALETTE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"

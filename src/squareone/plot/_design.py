@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from .._distribution import Distribution
 from .._run.result import Run
-from .._support.errors import LimitError, escape
+from .._support.errors import LimitError
 from .._support.format import format_percent
-from ._words import format_number, format_total
+from .._support.words import format_number, format_total
 
 MARKS = {0.5: ("median", "-"), 0.9: ("90% by", "--"), 0.99: ("99% by", ":")}
 IN_VIEW = 1e-6, 0.995  # the levels between which a distribution is drawn
@@ -33,10 +33,8 @@ class Design:
         self, d: Distribution, cumulative: bool, run: Run[object] | None, label: str | None
     ) -> None:
         self.d, self.cumulative, self.run, self.label = d, cumulative, run, label
-        self.is_cost, self.unit = d.unit.startswith("cost"), d.unit
-        if self.is_cost and d.game._names:
-            self.unit = escape(d.game._names[d.game._units.index(d.unit) - 1])
-        self.name = str(label or f"{d.game}" + f".{d.unit}" * (self.unit != d.unit))
+        self.is_cost, self.unit = d.unit.startswith("cost"), d._words
+        self.name = str(label or d.game._title() + f" ({self.unit})" * self.is_cost)
         self.so_much = "this cost" if self.is_cost else f"so many {d.unit}"
 
         supplied = d._mathematics()

@@ -9,9 +9,9 @@ from .._audit import Audit
 from .._audit.claim import Side
 from .._statistics.tails.binomial import least, tails
 from .._support.format import format_count
+from .._support.words import short_chance
 from . import _canvas as canvas
 from ._canvas import BLUE, GREY, RED, SKY
-from ._words import short_chance
 
 LARGEST_E_VALUE = 1e100  # that is drawn; it may be infinite
 

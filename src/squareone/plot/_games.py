@@ -16,7 +16,6 @@ from ..patterns import coprime_table, count_coprime_pairs
 from ..promo import Promo, PromoRun
 from . import _canvas as canvas
 from ._canvas import BLUE, GREY, RED
-from ._words import describe
 
 LARGEST_STAKE = 10**12  # on an axis that can still show a change of one dollar
 
@@ -29,7 +28,7 @@ def gambler_paths(
     heading = f"The money through {format_count(len(numbers), 'game')} of seed {seed}"
     base = game.stake if game.stake > LARGEST_STAKE else 0
     up = "money less the stake (dollars)" if base else "money (dollars)"
-    ax = canvas.titled_axes(ax, heading, describe(game), "bets made", up)
+    ax = canvas.titled_axes(ax, heading, game._title(), "bets made", up)
     styles = {0: ("lost", RED, "v"), game.goal: ("won", BLUE, "^")}
     lines: dict[str, list[Line2D]] = {}
     for trial in numbers:
@@ -58,7 +57,7 @@ def promo_endings(promo: Promo, run: PromoRun | None = None, *, ax: Axes | None 
     moves = len(odds.win_by_move)
     width = canvas.round_width(2 * moves)  # two bars to a bin
     up = "chance of ending on this move" if width == 1 else f"chance in each {width:,} moves"
-    ax = canvas.titled_axes(ax, heading, describe(promo), "moves (cards turned over)", up)
+    ax = canvas.titled_axes(ax, heading, promo._title(), "moves (cards turned over)", up)
     edges = np.arange(0, moves + width, width) + 0.5
     for outcome, by_move, colour, shift in (
         (Outcome.LOSE, odds.lose_by_move, RED, -0.2),

@@ -15,12 +15,14 @@ from .._distribution import Distribution
 from .._run.result import Run
 from .._support.errors import InputError
 from .._support.format import bad_value
+from .._support.words import format_number, format_total
 from ..board import Board, BoardRun
+from ..chain import TimeDistribution
 from . import _canvas as canvas
 from ._bars import bar_width, draw_bars
 from ._canvas import BLUE, GREY, RED
 from ._design import MARKS, Design
-from ._words import describe, format_number, format_total
+from ._over_time import time_to_end
 
 CURVE_POINTS = 400
 # What each artist shows. It is weak, so that nothing here keeps a figure alive.
@@ -29,7 +31,7 @@ DRAWN: WeakKeyDictionary[Artist, Design] = WeakKeyDictionary()
 
 @canvas.quietly
 def distribution(
-    d: Distribution,
+    d: Distribution | TimeDistribution,
     cumulative: bool = False,
     *,
     run: Run[object] | None = None,
@@ -42,6 +44,9 @@ def distribution(
     over a `run` made with `per_game=True`. Distributions on one `ax` each get a colour, and are
     named by their `label`.
     """
+    if isinstance(d, TimeDistribution):
+        canvas.check_run(d.game, run)
+        return time_to_end(d, cumulative, ax, label)
     if not isinstance(d, Distribution):
         raise bad_value("d", d, "be a Distribution, such as board.turns")
     if cumulative and run is not None:
@@ -111,7 +116,7 @@ def titles(designs: Sequence[Design]) -> tuple[str, str, str]:
         heading = "What a game costs"
         across = "cost of the game" + f" ({units})" * (units != "cost")
     new, labels = designs[-1], [str(each.label) for each in designs if each.label]
-    subject = "; ".join([*labels, describe(new.d.game), *new.notes])
+    subject = "; ".join([*labels, new.d.game._title(), *new.notes])
     if len(designs) > 1:
         subject = " against ".join(labels) if len(labels) == len(designs) else ""
     return "The chance that a game is over" if new.cumulative else heading, subject, across

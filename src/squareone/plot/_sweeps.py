@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 
 from .._inputs.numbers import exact_value
 from .._support.format import format_setting
+from .._support.words import describe_setting, format_number
 from .._sweep import Sweep, SweepRow, conclusions
 from . import _canvas as canvas
-from ._words import describe_setting, format_number
 
 AXIS_LABELS = {
     "stake": "stake (dollars)",

@@ -4,19 +4,10 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from .._support.format import format_chance, format_count, format_rounded
-from ..board import Board
-from ..chain import Ladder
-from ..gambler import Gambler
-from ..promo import Promo
+from .format import format_chance, format_count, format_rounded
 
 MOST_CHANCES = 6  # of a board or a ladder, before the middle ones are left out
 THOUSANDS = {2: "million", 3: "billion", 4: "trillion"}  # by their power
-FALLS: dict[str | None, str] = {
-    "bottom": ", falling to the bottom",
-    "down": ", falling by one",
-    "stay": ", never falling",
-}
 
 
 def format_number(value: float, digits: int = 3) -> str:
@@ -51,24 +42,6 @@ def describe_setting(name: str, value: Fraction | int | None) -> str:
     if name == "max_bets":
         return f"at most {format_count(int(value), 'bet')}"
     return format_count(int(value), "trial") if name == "trials" else f"{name} ${value:,}"
-
-
-def describe(game: object) -> str:
-    if isinstance(game, Board):
-        return with_chances(f"Board of {format_count(game.squares, 'square')}", game.probabilities)
-    if isinstance(game, Ladder):
-        size = f"Ladder of {format_count(game.levels, 'level')}"
-        start = f" from level {game.start:,}" if game.start else ""
-        return with_chances(f"{size}{start}{FALLS.get(game._fall_name, '')}", game._chances)
-    if isinstance(game, Gambler):
-        settings = (describe_setting(name, value) for name, value in vars(game).items())
-        return f"Gambler's ruin: {', '.join(settings)}"
-    if isinstance(game, Promo):
-        return (
-            f"Promo: {format_count(game.cells, 'card')}, {format_count(game.prizes, 'prize')}, "
-            f"{format_count(game.red_cards, 'red card')}, {game.need:,} needed to win"
-        )
-    return repr(game)
 
 
 def with_chances(size: str, chances: Sequence[Fraction]) -> str:
