@@ -1,5 +1,7 @@
 """Many chains at once, traces, paths and chains from data, each from the user's own arrays."""
 
+import timeit
+import tracemalloc
 from collections import Counter
 from functools import cache, partial
 from itertools import pairwise
@@ -169,3 +171,30 @@ test_speed = race(
         [(5, 10**4), (5, 10**6), (1000, 10**6)],
     ),
 )
+
+
+@pytest.mark.scaling
+def test_a_second_thread_and_the_memory_of_a_batch(smallest, monkeypatch):
+    batch, seconds = sq.ChainBatch(draws(10, 300 if smallest else 400_000, "C")), {}
+    ask = partial(batch.value, np.arange(10.0), interest=0.03, horizon=STEPS)
+    for threads in ("1", "2"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        seconds[threads] = min(timeit.repeat(ask, number=1, repeat=1 if smallest else 5))
+    tracemalloc.start()
+    answer = ask()
+    extra = tracemalloc.get_traced_memory()[1] - answer.nbytes
+    tracemalloc.stop()
+    gain = seconds["1"] / seconds["2"]
+    print(f"a second thread gains {gain:.2f}x, and a batch takes {extra / 1e6:.2f} MB more")
+    assert near(batch[7].value(np.arange(10.0), interest=0.03, horizon=STEPS))(answer[7])
+    assert smallest or (gain >= 1.7 and extra < 1e6)
+
+
+@pytest.mark.scaling
+@pytest.mark.parametrize("length", [2, 1000])
+def test_a_million_events_take_under_a_second(length, smallest):
+    call, is_right, _ = counted(length, 10**4 if smallest else 10**6)[FAST]
+    assert is_right(call())
+    seconds = min(timeit.repeat(call, number=1, repeat=2))
+    print(f"paths of {length}: {seconds:.2f} s")
+    assert smallest or seconds < 1

@@ -155,6 +155,7 @@ cdef bint takes_squares(Mixer mixer, double steps, double mean, double times, st
         return True
     if stepping > meter.most_work:
         meter.work = max(meter.work, 0.95 * meter.most_work)
+        mixer.foreseen = min(stepping, squaring) if room < meter.most_doubles else stepping
     return False
 
 

@@ -14,6 +14,7 @@ cdef class Mixer(Arena):
     cdef double *total
     cdef double *sums  # of a curve, after each of the steps that are known
     cdef long long known
+    cdef double foreseen  # the work, if the vector does not settle, for a refusal to name
     cdef double rest  # backwards, 1 less the discount for a step; forwards, -1
 
     cdef void put(self, const double *values) noexcept

@@ -61,6 +61,8 @@ cdef class Mixer(Arena):
     cdef void step(self) except *:
         self.x, self.before = self.before, self.x
         kernels().bellman(&self.steps.rows, self.before, self.x, NULL, NULL, True)
+        if self.meter.work + 2.5 * self.steps.work > self.meter.most_work:
+            self.meter.foresee(self.foreseen, 0)
         self.meter.charge(2.5 * self.steps.work)
 
     cdef double shrinking(self, double count) noexcept:

@@ -124,6 +124,8 @@ def test_what_is_refused():
         (lambda: sq.ChainBatch(HEALTH[0]), r"must be \(draws, n, n\)"),
         (lambda: sq.ChainBatch([[["a"]]]), "array of numbers"),
         (lambda: sq.ChainBatch(HEALTH, states=["a", "b"]), "2 names"),
+        (lambda: sq.ChainBatch(HEALTH + 1j), "array of numbers"),
+        (lambda: sq.ChainBatch(HEALTH.astype("f4")), "by its sum, in float64$"),
         (lambda: batch.value([1, 2]), r"must be \(3,\) or \(9, 3\)"),
         (lambda: batch.value(costs), "draw 4: "),
         (lambda: batch.value(costs, horizon=3), "draw 4: "),

@@ -283,6 +283,12 @@ def test_tables():
         (lambda: C.from_matrix([[0.9, 0.1], [0.5, 0.5]]), "matrix of chances, use Chain"),
         (lambda: C.from_matrix([[-1, -1], [2, -2]]), "must not be negative"),
         (lambda: C.from_matrix([[-2, 1], [2, -2]]), "add up to 1, but its diagonal has -2"),
+        (lambda: C([*ARRAY, ("Mending", "lost", 1)]), "no move leads to 'Mending'"),
+        (lambda: sq.Chain([*ARRAY, ("mendign", "lost", 1)], normalize=True), "If it is 'mending'"),
+        (lambda: C([*ARRAY, ("mending.", "lost", 1)]), "If it is 'mending'"),
+        (lambda: C.from_matrix([[-0.101, 0.102], [0.101, -0.102]]), "transpose"),
+        (lambda: C([("a", "b", 2, {"time": 7})]), "named 'time'"),
+        (lambda: C(pd.DataFrame(SERVER, columns=["from", "to", "chance"])), "For chances"),
         (lambda: C([("a", "b", -1)]), "negative"),
         (lambda: C([("a", "b", math.nan)]), "nan"),
         (lambda: sq.Chain.from_matrix([[-1, 1], [2, -2]]), "ContinuousChain"),
@@ -303,7 +309,7 @@ def test_what_is_refused(call, cause):
 def test_work_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(flow, "FOLLOWING", flow.FOLLOWING._replace(work=1e7))
     ring = C([(k, (k + 1) % 3000, 1) for k in range(3000)])
-    with pytest.raises(sq.LimitError, match="earlier times"):
+    with pytest.raises(sq.LimitError, match="times the most work allowed; ask for earlier times"):
         ring.after(1e9)
     with pytest.raises(sq.LimitError, match="fast backend"):
         ring.after(1e9, backend="reference")

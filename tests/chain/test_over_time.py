@@ -131,7 +131,15 @@ def test_paths_and_mappings_as_people_hold_them():
 
 @pytest.mark.parametrize(
     "paths",
-    [["home", "cart"], [], [["a"]], [["a", math.nan]], [1, 2], pd.DataFrame({"a": [1], "b": [2]})],
+    [
+        ["home", "cart"],
+        [],
+        [["a"]],
+        [["a", math.nan]],
+        [["a", None]],
+        [1, 2],
+        pd.DataFrame({"a": [1], "b": [2]}),
+    ],
     ids=str,
 )
 def test_paths_that_are_refused(paths):

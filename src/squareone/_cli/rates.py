@@ -65,7 +65,7 @@ def report_rates(options: Questions, game: ContinuousChain) -> None:
         ],
         "states": [
             {"state": state} | {titles[name]: each[state] for name, each in values.items()}
-            for state in (states if options.table else ())
+            for state in (states if options.table and values else ())
         ],
     }
     report.chosen = (

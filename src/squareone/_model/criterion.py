@@ -70,9 +70,10 @@ def read_discount(discount: object, or_else: str = "") -> Fraction:
     factor = Fraction(1) if discount is None else exact_value("discount", discount)
     if not LEAST_DISCOUNT <= factor <= 1:
         shown, as_rate = format_value(discount), f"{format_value(discount)}{'%' * (factor > 1)}"
+        unit = "unit of time" if or_else else "step"
         raise InputError(
-            f"discount is {shown}, but it is the factor for one step, from 0.2 to 1, such as 0.97; "
-            + (or_else or f"for a rate, give interest={as_rate!r} (--interest)")
+            f"discount is {shown}, but it is the factor for one {unit}, from 0.2 to 1, "
+            "such as 0.97; " + (or_else or f"for a rate, give interest={as_rate!r} (--interest)")
         )
     return factor
 

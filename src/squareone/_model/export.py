@@ -68,6 +68,8 @@ def html_rows(model: Model, are_rates: bool = False) -> list[dict[str, Any]]:
     by_action, rows = model.by_action(), []
     total = cache(by_action.total)
     costs: dict[str, Chances | None] = {f"{name} cost": c for name, c in model.named.items()}
+    if not costs and (model.costs or model.doubt or not are_rates):
+        costs["cost"] = model.costs
     for move in html_indices(len(model.targets)):
         owner, row = by_action.sources.item(move), {"from": model.names[model.sources[move]]}
         if model.actions:
@@ -75,7 +77,7 @@ def html_rows(model: Model, are_rates: bool = False) -> list[dict[str, Any]]:
         row["to"] = model.names[model.targets[move]]
         weight = model.chances[move] / (1 if are_rates else total(owner))
         row["rate" if are_rates else "chance"] = format_chance(weight)
-        for title, each in (costs or {"cost": model.costs}).items():
+        for title, each in costs.items():
             is_blank = each.floats[move] != each.floats[move] if each else model.doubt
             row[title] = None if is_blank else format_chance(each[move]) if each else 1
         rows.append(row)

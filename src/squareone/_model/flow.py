@@ -30,7 +30,7 @@ FOLLOWING = Budget(
 def read_times(name: str, given: object, are_steps: bool) -> tuple[Floats, tuple[int, ...]]:
     """In one row, with the shape that they came in."""
     if type(given) is range and 0 <= given.start < given.stop <= MAX_POINTS:
-        return np.arange(given.start, given.stop, given.step, float), (len(given),)
+        return np.arange(given.start, given.stop, given.step, dtype=float), (len(given),)
     values, shape = flatten(name, given, MAX_POINTS)
     times = np.asarray(values)
     if times.dtype.kind in "fiu" and len(times):

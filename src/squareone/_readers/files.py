@@ -25,6 +25,7 @@ from .columns import Coded, Moves, coded, coded_ends, costs_among, merged, of_co
 from .costs import read_costs
 from .labels import Labelled, of_labelled
 from .request import FROM, Names, Request
+from .sums import AS_CHANCES
 
 MOVES = Layout(
     "moves",
@@ -40,7 +41,9 @@ MOVES = Layout(
 LABEL = Column((*FROM, "state"), spans=True)
 ENTRY = Column((), read_entry, required=False)
 MATRIX = replace(MOVES, forms=((LABEL,),), cell=ENTRY)
-RATES = replace(MOVES, needs=MOVES.needs.replace("to,chance", "to,rate").partition(";")[0])
+RATES = replace(
+    MOVES, needs=f"{MOVES.needs.replace('to,chance', 'to,rate').partition(';')[0]}. {AS_CHANCES}"
+)
 DECISIONS = replace(
     MOVES,
     needs="a decision process needs a header such as from,action,to,chance,cost, or --columns "

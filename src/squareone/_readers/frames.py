@@ -25,11 +25,9 @@ from .columns import Coded, Moves, coded, costs_among, merged, of_columns, unrea
 from .labels import Labelled, of_labelled
 from .request import ACTION, FROM, RATE, TO, Request
 from .slips import Place
-from .sums import AS_RATES
+from .sums import AS_CHANCES, AS_RATES
 
-AS_MATRIX = (
-    ". In a matrix, the rows must have labels that columns have too; Chain.from_matrix needs none"
-)
+AS_MATRIX = ". In a matrix, the rows must have labels that columns have too; from_matrix needs none"
 
 
 def is_frame(moves: object, request: Request) -> bool:
@@ -70,8 +68,8 @@ def of_frame(frame: Any, request: Request) -> Model:
     raise InputError(
         f"moves has the columns {format_value(labels)}, but it must have just {', '.join(needs)}; "
         f"columns= names others{AS_MATRIX * (not request.act)}"
-        + f". {AS_RATES}"
-        * (not request.rates and not {*names}.isdisjoint(RATE))
+        + f". {AS_RATES}" * (not request.rates and not {*names}.isdisjoint(RATE))
+        + f". {AS_CHANCES}" * request.rates
     )
 
 

@@ -36,7 +36,8 @@ def of_moves(moves: object, request: Request) -> Model:
         request = replace(request, normalize=request.normalize or isinstance(moves, Counter))
         return _of_mapping(moves, request)
     shapes, kind = (ACTING, "DecisionProcess") if request.act else (SHAPES, "Chain")
-    kind = "ContinuousChain" if request.rates else kind
+    if request.rates:
+        shapes, kind = shapes.replace("chance", "rate"), "ContinuousChain"
     if isinstance(moves, str | os.PathLike | Mapping) or hasattr(moves, "tocsr"):
         way = "from_rule" if isinstance(moves, Mapping) else "read"
         way = (
@@ -52,8 +53,7 @@ def of_moves(moves: object, request: Request) -> Model:
     ):
         raise InputError(
             f"moves is a square of numbers; if it is a matrix, use {kind}.from_matrix. If each row "
-            f"is {SHAPES}, name the states "
-            "with text, or give a DataFrame with those columns"
+            f"is {shapes}, name the states with text, or give a DataFrame with those columns"
         )
     sources, *rest = columns_of(rows, 3 + request.act, shapes)
     actions = coded(rest.pop(0), lambda at: f"{place(at)}: the action") if request.act else None
@@ -107,6 +107,11 @@ def of_paths(paths: object, request: Request) -> Model:
         check_count("paths", len(events), 5 * MAX_MOVES)
     ends = np.cumsum(lengths, dtype=int)
     names, codes = coded(events, lambda at: f"a state of paths[{ends.searchsorted(at, 'right')}]")
+    if None in names and None not in (request.endings or ()):  # type: ignore[operator]
+        raise InputError(
+            "paths has None. If it only fills up the shorter paths, leave it out; if play ends "
+            "there, list it in endings="
+        )
     goes_on = np.ones(len(codes), bool)
     goes_on[ends[ends > 0] - 1] = False
     if not goes_on.any():

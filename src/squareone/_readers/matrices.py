@@ -186,8 +186,9 @@ def _check_renaming(labels: Sequence[State], names: Sequence[State]) -> None:
 def by_position(labels: Sequence[State], place: int) -> str:
     return (
         f"from_matrix numbers the states from 0, in start and in results, so {place} would be the "
-        f"one labelled {format_state(labels[place])}; to keep the labels, use Chain(matrix), or "
-        f"Chain.from_matrix(matrix, states={format_list(labels, format_state)})"
+        f"one labelled {format_state(labels[place])}; to keep the labels, use "
+        f"from_matrix(matrix, states={format_list(labels, format_state)}), or leave out "
+        ".from_matrix"
     )
 
 

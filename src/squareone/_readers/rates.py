@@ -34,15 +34,21 @@ def without_diagonal(model: Model, place: Place | None) -> tuple[Model, Place | 
             "that is a chance to stay, as each state's numbers add up to 1. For chances, use Chain "
             "(leave out --rates); for rates, leave out the moves from a state to itself",
         )
+    if "time" in model.named:
+        raise InputError("a cost is named 'time', which means the time that passes; rename it")
     if not (is_diagonal := rates < 0).any():
         return model, place
     leaving = np.bincount(sources, rates * ~stays, size)
-    if (misfits := abs(sums) > _slack(rates, sources, leaving)).any():
-        state = int(misfits.argmax())
-        arriving = np.bincount(model.targets, rates * ~stays, size)
-        by_column = abs(np.bincount(model.targets, rates, size)) <= _slack(
-            rates, model.targets, arriving
+    arriving = np.bincount(model.targets, rates * ~stays, size)
+    gaps, by_column = abs(sums), abs(np.bincount(model.targets, rates, size))
+    misfits, is_transposed = gaps > 1e-9 * leaving, (by_column <= 1e-12 * arriving).all()
+    if not is_transposed:  # unless the columns fit exactly, the numbers may be rounded
+        misfits = gaps > _slack(rates, sources, leaving)
+        is_transposed = (
+            misfits.any() and (by_column <= _slack(rates, model.targets, arriving)).all()
         )
+    if misfits.any():
+        state = int(misfits.argmax())
         move = int(np.argmax((sources == state) * (1 + stays)))
         raise InputError(
             f"{f'{place(move)}: ' if place else ''}the rates from state "
@@ -50,7 +56,7 @@ def without_diagonal(model: Model, place: Place | None) -> tuple[Model, Place | 
             f"has {sums[state] - leaving[state]:.12g}; "
             + (
                 "it is the columns that add up to 0, so transpose the matrix"
-                if by_column.all()
+                if is_transposed
                 else "that must be minus their sum, or 0 in every state"
             )
         )
@@ -70,5 +76,5 @@ def _slack(rates: Floats, lines: Indices, sums: Any) -> Floats:
 
     by_decimals = np.bincount(lines, rates != 0, len(sums)) * last_place(sizes, 20)
     slack: Floats = np.maximum(by_decimals, 2 * sums * last_place(digits, 6))
-    slack = np.minimum(slack, MOST_ROUNDING * sums)
-    return slack
+    most: Floats = MOST_ROUNDING * sums
+    return np.minimum(slack, most)

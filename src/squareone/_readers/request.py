@@ -11,7 +11,7 @@ from .._model import Model, find_state
 from .._support.arrays import Floats, Mask
 from .._support.format import bad_value
 from .rates import without_diagonal
-from .slips import Place, check_actions, check_default_start, check_endings
+from .slips import Place, check_actions, check_default_start, check_endings, check_sources
 from .sums import check_sums
 
 Names = tuple[str, ...]  # those that one column may have
@@ -139,6 +139,8 @@ class Request:
             model, place, zero_rows = *without_diagonal(model, place), ()
         check_endings(model, endings, zero_rows, place)  # first, as a slip can spoil a sum
         check_actions(model, place)
+        if self.normalize:
+            check_sources(model, None if self.start is None else model.start, place)
         if not self.rates:
             check_sums(model, self.normalize, place, sums, gaps)
         if self.start is None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from .._inputs.tables import SPREADSHEET_ERROR, as_key, as_label, as_r_name
 from .._model import Model, find_state, format_state
@@ -17,6 +18,7 @@ NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?(?:[eE][+-]\d\d)?", re.ASCII)
 # "None" and "-" are left out, as they are as likely to name a prize or a sign.
 NO_NAME = re.compile(rf"(?i:|na|n/a|<na>|nan|null|\\n|\(blank\))|NaT|{SPREADSHEET_ERROR.pattern}")
 WORD = re.compile(r"[^\W\d_]{3,40}")
+STOP = re.compile(r"(?<=[^\W\d])(?:[.-](?=\w)|\.$)")  # within or after a word
 MOST_TYPED = 2000  # states; a program wrote any more, and makes no typing errors
 FEWEST_LETTERS = 6  # in all the names, below which they are codes, such as HTH and HHT
 VOUCH = "list it among the endings, in endings= (--endings)"
@@ -71,6 +73,23 @@ def check_endings(
         raise refuse(state, f"has no moves. If it is {shown}, spell them alike; or else {VOUCH}")
 
 
+def check_sources(model: Model, named_start: int | None, place: Place | None) -> None:
+    """A slip in a move's `from` makes a state that nothing leads to. Among weights or rates, no sum
+    shows that."""
+    if len(model.names) > MOST_TYPED or isinstance(model.names, range):
+        return
+    entered = np.bincount(model.targets, minlength=len(model.names)) > 0
+    orphans = np.flatnonzero(model.played & ~entered).tolist()
+    orphans = [at for at in orphans if at != named_start and isinstance(model.names[at], str)]
+    for state, other in _near_names(model.names, orphans, entered.tolist()) if orphans else ():
+        if entered[other]:
+            own, shown = (format_state(model.names[at]) for at in (state, other))
+            raise InputError(
+                f"{f'{place(int(model.first[state]))}: ' if place else ''}no move leads to {own}. "
+                f"If it is {shown}, spell them alike; or else rename it, or name it as the start"
+            )
+
+
 def _stand_out(names: Sequence[Any], endings: list[int]) -> bool:
     """A quick look at many names: True only if no ending is like another, or like a missing one."""
     try:
@@ -94,7 +113,7 @@ def _near_names(
     else:
         texts = [as_label(name) if isinstance(name, str | int | float) else "" for name in names]
         keys = [Decimal(x.replace(",", ".")) if NUMBER.fullmatch(x) else as_key(x) for x in texts]  # type: ignore[misc]
-        plain = [re.sub(r"(?<=[^\W\d])[.-](?=\w)", "", as_key(text)) for text in texts]
+        plain = [STOP.sub("", as_key(normalize("NFKC", text))) for text in texts]
         spellings = [keys, plain]
     for spelled in spellings:
         wanted, alike = {spelled[state] for state in endings} - {""}, defaultdict(list)

@@ -14,6 +14,7 @@ from .slips import Place
 ROUNDING = 0.021  # how far the rows of published tables are from adding up to 1
 NORMALIZE = "pass normalize=True (--normalize) to take them in proportion"
 AS_RATES = "For rates or a generator, use ContinuousChain (--rates)"
+AS_CHANCES = "For chances, use Chain (leave out --rates)"
 TRANSPOSED = (
     "it is the chances into each state that add up, so from and to may be swapped; a matrix must "
     "have a row for each state that is left, so transpose it"

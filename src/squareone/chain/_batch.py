@@ -1,6 +1,5 @@
 """Many small chains of one size, answered side by side."""
 
-import operator
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from .._model.criterion import by_state, read_criterion
 from .._old_pickles import CHAIN_FORMAT, upgraded_chain
 from .._readers.frames import has_labels
 from .._readers.matrices import read_states
+from .._readers.sums import NORMALIZE
 from .._support.arrays import Floats, np
 from .._support.errors import InputError
 from .._support.format import bad_value, format_count
@@ -66,8 +66,10 @@ class ChainBatch:
         return len(self._matrices)
 
     def __getitem__(self, draw: int) -> Chain:
+        if isinstance(draw, slice):
+            raise TypeError("a batch gives one draw at a time; for several, slice the matrices")
         is_named = self.states != (*range(len(self.states)),)
-        matrix = self._matrices[operator.index(draw)]
+        matrix = self._matrices[range(len(self))[draw]]
         return Chain.from_matrix(matrix, self.start, states=[*self.states] if is_named else None)
 
     def __iter__(self) -> Iterator[Chain]:
@@ -204,7 +206,8 @@ class ChainBatch:
             try:
                 found = of_chain(self[draw], draw)
             except InputError as error:
-                raise type(error)(f"draw {draw}: {error}") from None
+                text = str(error).replace(NORMALIZE, "divide each row by its sum, in float64")
+                raise type(error)(f"draw {draw}: {text.partition(', or write them')[0]}") from None
             out[draw : draw + 1] = (
                 [found.get(x, 0) for x in self.states] if isinstance(found, dict) else found
             )
@@ -214,7 +217,9 @@ class ChainBatch:
 def _floats(name: str, given: Any) -> Floats:
     try:
         array = as_array(name, given)
-        floats: Floats = np.require(np.asarray(given if array is None else array), float, "A")
+        if np.iscomplexobj(array := np.asarray(given if array is None else array)):
+            raise TypeError
+        floats: Floats = np.require(array, float, "A")
     except (TypeError, ValueError):
         raise bad_value(name, given, "be an array of numbers") from None
     return floats

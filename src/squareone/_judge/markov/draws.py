@@ -72,8 +72,8 @@ def lots(family: Family, seed: int, strict: bool) -> Iterator[Lot]:
         problems = [
             draw(size, leak=leak, parts=2, actions=2, shape="scattered") for size, leak in pairs
         ]
-        quick = draw(3, leak=0.8, parts=1, actions=2, shape="dense")
-        return [*problems, lingering(quick, Decimal(4) / steps)]
+        quick = draw(3, leak=0.8, parts=1, actions=2, shape="dense", ways=0)
+        return [*problems, lingering(quick, Decimal(5) / steps)]
 
     yield Lot(family.plain(), patience=1)
     yield Lot([draw(size) for size in [*range(2, 18), *range(17, 1, -1), *[2, 3, 4] * 4]])
