@@ -279,7 +279,7 @@ GAMES = {
     "1,000 states, 3 moves": (1000, lambda: sq.Chain.from_matrix(tangle(1000, 3))),
     "1,000 states, 3 moves, costs": (
         1000,
-        lambda: sq.Chain.from_matrix(tangle(1000, 3), 0, range(1001)),
+        lambda: sq.Chain.from_matrix(tangle(1000, 3), 0, [*range(1000), 0]),
     ),
     "1,000 states, 6 moves": (1000, lambda: sq.Chain.from_matrix(tangle(1000, 6))),
     "200 states, 40 moves": (200, lambda: sq.Chain.from_matrix(tangle(200, 40, ending=0.5))),
