@@ -93,7 +93,7 @@ class Model:
         return hash(self.chances)
 
     @cached_property
-    def numbers(self) -> dict[State, int]:
+    def numbers(self) -> Mapping[State, int]:
         return numbered(self.names)
 
     def has(self, state: State) -> bool:
@@ -119,11 +119,15 @@ class Model:
         """Whether each state is no ending. Its first move or its last nearly always shows that."""
         played: Mask = self.first[:-1] < self.first[1:]
         states = played.nonzero()[0]
+        if len(states) and self.chances.least > 0:
+            firsts = self.targets.take(self.first[:-1], mode="clip")
+            states = np.flatnonzero(played & (firsts == np.arange(len(played), dtype=np.int32)))
         head, tail = self.first[states], self.first[states + 1] - 1
         leaves = self.possible[head] & (self.targets[head] != states)
         leaves |= self.possible[tail] & (self.targets[tail] != states)
         if (~leaves & (tail - head > 1)).any():
-            leaves = np.logical_or.reduceat(self.leaves(), head)
+            states = played.nonzero()[0]
+            leaves = np.logical_or.reduceat(self.leaves(), self.first[states])
         played[states] = leaves
         played[[*self.traps]] = True
         return played

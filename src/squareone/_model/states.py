@@ -1,6 +1,6 @@
 """What a state may be, and how it is found and shown."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -35,7 +35,27 @@ def format_state(state: State) -> str:
     return repr(shown) if isinstance(state, str) and shown == state else shown
 
 
-def numbered(names: Iterable[State]) -> dict[State, int]:
+class Positions(Mapping[State, int]):
+    """Each of 0, 1, 2 and so on to itself, as a dict would have it, but at no cost to make."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def __getitem__(self, state: State) -> int:
+        if 0 <= (number := hash(state)) < self.count and state == number:
+            return number
+        raise KeyError(state)
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(range(self.count))
+
+    def __len__(self) -> int:
+        return self.count
+
+
+def numbered(names: Iterable[State]) -> Mapping[State, int]:
+    if isinstance(names, range) and names == range(len(names)):
+        return Positions(len(names))
     return {name: number for number, name in enumerate(names)}
 
 

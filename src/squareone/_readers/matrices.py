@@ -242,8 +242,8 @@ def _with_loops(square: Square, given: Mapping[str, object], titles: Mapping[str
         with suppress(TypeError, ValueError, InputError):
             values, places = _by_state(titles[name], collected(column), square)
             if len(values) > 1:
-                amounts = np.append(np.asarray(values, float), 0)[places]
-                paying |= is_empty & np.isfinite(amounts) & (amounts != 0)
+                amounts = np.append(np.asarray(values, float), 0)[places[is_empty]]
+                paying[is_empty] |= np.isfinite(amounts) & (amounts != 0)
     return model.with_loops(paying)
 
 
@@ -272,7 +272,11 @@ def _read_costs(title: str, kind: str, cost: Any, square: Square, act: bool) -> 
         return read_costs(lambda at: f"{title}[{sources[at]}, {targets[at]}]", values, kind, act)
     values, places = _by_state(title, cost, square)
     moves = np.diff(model.first)
-    used, places = np.unique(places[moves > 0], return_inverse=True)
+    used = places[moves > 0]
+    is_rising = (used[:-1] < used[1:]).all()
+    used, places = (
+        (used, np.arange(len(used))) if is_rising else np.unique(used, return_inverse=True)
+    )
     is_array = hasattr(values, "dtype") and -1 not in used
     picked = values[used] if is_array else [*map([*as_list(values), 0].__getitem__, used.tolist())]
     costs = read_costs(lambda at: f"{title}[{used[at]}]" if shape else title, picked, kind, act)

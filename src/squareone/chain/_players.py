@@ -1,6 +1,6 @@
 """Plays a chain on either twin. A game's score is its cost in whole units, so totals are exact."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any, cast
@@ -100,7 +100,9 @@ def _thresholds(solving: Solving, state: int) -> list[int]:
     return draws.thresholds(move.chance / total for move in moves if move.chance)
 
 
-def _judge(start: int, numbers: dict[State, int], prices: Prices, steps: Iterable[Move]) -> Result:
+def _judge(
+    start: int, numbers: Mapping[State, int], prices: Prices, steps: Iterable[Move]
+) -> Result:
     state, length, score = start, 0, 0
     for move in steps:
         state, length = move.to, length + 1
