@@ -78,7 +78,8 @@ def print_csv(rows: Iterable[Row]) -> None:
 def print_data(options: Options, data: Row, rows: Iterable[Row] = ()) -> bool:
     """Prints JSON or CSV if either was asked for, and says whether it was."""
     if options.json:
-        print(json.dumps(for_json({**data, "warnings": WARNINGS}), indent=2, allow_nan=False))
+        every = [*dict.fromkeys([*data.get("warnings", ()), *WARNINGS])]
+        print(json.dumps(for_json({**data, "warnings": every}), indent=2, allow_nan=False))
     elif options.csv:
         print_csv(rows)
     return not options.as_text
