@@ -40,8 +40,7 @@ def report_rates(options: Questions, game: ContinuousChain) -> None:
     endings = game.endings(**options.how)
     if not endings:
         report.opening += " It has no ending, so play goes on for ever."
-    names = jumps._names or ["cost"] * bool(jumps._model.costs or jumps._model.doubt)
-    totals = [*dict.fromkeys(["time", "steps", *names])] if endings or over_time else []
+    totals = ["time", "steps", *jumps._stated_costs] if endings or over_time else []
     values = {x: game.values(x, **over_time, **options.how) for x in totals}
     titles = {name: unique_title(name, ["state"], totals) for name in values}
     chances = (

@@ -12,7 +12,7 @@ from .totals import plot_totals, report_chain
 
 def report_values(options: Questions, report: GameReport, game: Chain, with_endings: bool) -> None:
     """The value of the steps and of each cost, from the start and from every state."""
-    names = game._names or ["cost"] * bool(game._model.costs or game._model.doubt)
+    names = game._stated_costs
     values = {x: game.values(x, **options.over_time, **options.how) for x in ("steps", *names)}
     totals: list[Row] = [
         {"total": name, "value": each[game.start]} for name, each in values.items()

@@ -19,9 +19,14 @@ def thread_count(threads: object) -> int:
     return min(cores or 1, cpu_quota("/"))
 
 
+def threads_for_solving() -> int:
+    """Only one where NumPy's are told to use one."""
+    return 1 if os.getenv("OMP_NUM_THREADS") == "1" else thread_count(None)
+
+
 def is_worth_threads(nanoseconds: float) -> bool:
-    """Whether a solve should use threads. It does not where NumPy's are told to use one."""
-    return nanoseconds > 3e8 and thread_count(None) > 1 and os.getenv("OMP_NUM_THREADS") != "1"
+    """Whether a solve should use threads."""
+    return nanoseconds > 3e8 and threads_for_solving() > 1
 
 
 @cache

@@ -117,8 +117,8 @@ def by_state(model: Model, name: str, amounts: Any) -> Chances:
     )
 
 
-def check_total(model: Model, total: str) -> str:
-    if total not in (totals := ("steps", *(model.named or ["cost"]))):
+def check_total(model: Model, total: str, *also_allowed: str) -> str:
+    if total not in (totals := (*also_allowed, "steps", *(model.named or ["cost"]))):
         raise InputError(
             f"total is {format_state(total)}, but it must be "
             f"{' or '.join(map(format_state, totals))}, or a mapping from states to amounts"

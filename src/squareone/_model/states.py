@@ -67,6 +67,11 @@ def is_present(value: object) -> bool:
         return False
 
 
+def is_absent(value: object) -> bool:
+    """In a table, None is a missing value too, though elsewhere it may be a state."""
+    return value is None or not is_present(value)
+
+
 def check_state(name: str, state: object) -> None:
     try:
         hash(state)

@@ -12,8 +12,9 @@ from .._inputs.chances import Chances
 from .._inputs.containers import as_list
 from .._inputs.numbers import check_amount, exact_value
 from .._inputs.rounding import read_signed
-from .._model import Model, format_state, is_present
+from .._model import Model, format_state
 from .._model.rewards import describe_blank
+from .._model.states import is_absent
 from .._support.arrays import np
 from .._support.errors import InputError, format_value
 from .slips import Place
@@ -81,7 +82,7 @@ def read_costs(name: Place, values: Any, kind: str, act: bool) -> Chances:
     if values.dtype == float:
         blank, barred = np.isnan(values), values == barring
     else:
-        blank = np.array([value is None or not is_present(value) for value in values])
+        blank = np.array([is_absent(value) for value in values])
         barred = np.array(
             [str(value).lower() in (f"{barring}", f"{barring}inity") for value in values]
         )

@@ -17,7 +17,8 @@ from .._inputs.tables import (
     labels_of,
     values_of,
 )
-from .._model import Model, is_present
+from .._model import Model
+from .._model.states import is_absent
 from .._support.arrays import Mask, np
 from .._support.errors import InputError, format_value
 from .._support.limits import MAX_MOVES
@@ -123,7 +124,7 @@ def _numbers(column: Any) -> Any:
 def _missing(values: Any) -> Mask:
     if values.dtype != object:
         return np.isnan(values)  # type: ignore[no-any-return]
-    return np.array([value is None or not is_present(value) for value in values], bool)
+    return np.array([is_absent(value) for value in values], bool)
 
 
 def _has_every_pair(ends: Coded, actions: Coded | None) -> bool:
@@ -140,7 +141,7 @@ def _coded(kind: str, *columns: Any) -> Coded:
         for at, column in enumerate(columns):
             values[at :: len(columns)] = values_of(column)
         for index, value in enumerate(values):
-            if value is None or not is_present(value):
+            if is_absent(value):
                 raise InputError(f"moves row {index // len(columns) + 1}: {kind} is missing")
         return coded(values, lambda index: f"moves row {index // len(columns) + 1}: {kind}")
     in_turn = np.empty(len(codes), np.int32)

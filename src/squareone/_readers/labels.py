@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._inputs.tables import as_label, as_name, as_r_name, as_text, is_missing
-from .._model import Model, State, format_state, is_present, numbered
+from .._model import Model, State, format_state, numbered
+from .._model.states import is_absent
 from .._support.arrays import Mask, Numbers, np
 from .._support.errors import InputError
 from .arrays import read_entries, zero_rows_of
@@ -112,7 +113,7 @@ def _as_rows_have_them(
 def _by_label(labels: Sequence[State], kind: str, place: Place) -> dict[str, State]:
     found: dict[str, State] = {}
     for index, label in enumerate(labels):
-        lacks = label is None or not is_present(label)
+        lacks = is_absent(label)
         if lacks or as_label(label) in found:
             fault = "which is missing" if lacks else f"as that of an earlier {kind} is"
             raise InputError(
@@ -130,7 +131,7 @@ def _gaps(values: Numbers) -> Mask:
 
 
 def _is_gap(value: object) -> bool:
-    return value is None or not is_present(value) or (isinstance(value, str) and not value)
+    return is_absent(value) or (isinstance(value, str) and not value)
 
 
 def _numbers(values: Numbers) -> Numbers:

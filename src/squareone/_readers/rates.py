@@ -7,6 +7,7 @@ from .._support.arrays import Floats, Indices, np
 from .._support.errors import InputError, LimitError
 from .._support.limits import MAX_RATE
 from .slips import Place
+from .sums import AS_CHANCES, ROUNDING
 
 MOST_ROUNDING = 0.1  # of a row's sum, however few digits it is printed with
 
@@ -27,12 +28,12 @@ def without_diagonal(model: Model, place: Place | None) -> tuple[Model, Place | 
         raise refuse(int(is_wrong.argmax()), "it must be 0, or from 1e-100 to 1e100", LimitError)
     sums = np.bincount(sources, rates, size)
     if (rates[stays] > 0).any() and any(
-        (abs(sums[sums != 0] / x - 1) < 0.021).all() for x in (1, 100)
+        (abs(sums[sums != 0] / x - 1) < ROUNDING).all() for x in (1, 100)
     ):
         raise refuse(
             int((stays & (rates > 0)).argmax()),
-            "that is a chance to stay, as each state's numbers add up to 1. For chances, use Chain "
-            "(leave out --rates); for rates, leave out the moves from a state to itself",
+            f"that is a chance to stay, as each state's numbers add up to 1. {AS_CHANCES}; for "
+            "rates, leave out the moves from a state to itself",
         )
     if "time" in model.named:
         raise InputError("a cost is named 'time', which means the time that passes; rename it")

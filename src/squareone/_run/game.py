@@ -31,6 +31,11 @@ def check_seed(seed: object) -> int:
     return check_integer("seed", seed, 0, 2**64 - 1)
 
 
+def check_trial(seed: object, trial: object) -> tuple[int, int]:
+    """The seed and the number of one game in the stream."""
+    return check_integer("seed", seed, 0, 2**64 - 1), check_integer("trial", trial, 0, 2**64 - 1)
+
+
 def refuse_endless(trials: int, draws_per_game: float, max_draws: object) -> None:
     limit, draws = check_positive("max_draws", max_draws), trials * draws_per_game
     if draws > limit and limit < 1e308:
@@ -126,8 +131,7 @@ class Game(ABC, Generic[R]):
         return html_table(type(self).__name__, [settings])
 
     def _replay(self, seed: int, trial: int, backend: str) -> tuple[Any, ...]:
-        seed = check_integer("seed", seed, 0, 2**64 - 1)
-        trial = check_integer("trial", trial, 0, 2**64 - 1)
+        seed, trial = check_trial(seed, trial)
         steps = self._prepared(backend)[0].replay(seed, trial, MAX_REPLAY_STEPS + 1)
         if len(steps) <= MAX_REPLAY_STEPS:
             return steps

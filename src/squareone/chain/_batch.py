@@ -1,6 +1,5 @@
 """Many small chains of one size, answered side by side."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from .. import _readers
 from .._inputs.chances import repeated
 from .._inputs.containers import as_array
 from .._inputs.numbers import Chance, check_integer
-from .._inputs.threads import thread_count
+from .._inputs.threads import threads_for_solving
 from .._model import Model, State, find_state, numbered
 from .._model.criterion import by_state, read_criterion
 from .._old_pickles import CHAIN_FORMAT, upgraded_chain
@@ -165,9 +164,8 @@ class ChainBatch:
 
     def _amounts(self, name: str, given: object) -> Floats:
         if hasattr(given, "columns") and has_labels(given.columns):
-            places = [
-                find_state(f"a column of {name}", x, numbered(self.states)) for x in given.columns
-            ]
+            number = numbered(self.states)
+            places = [find_state(f"a column of {name}", x, number) for x in given.columns]
             amounts = _floats(name, given) @ np.eye(len(self.states))[places]
         elif hasattr(given, "items") and not hasattr(given, "columns"):
             amounts = np.frombuffer(by_state(self._blank(), name, given).floats)
@@ -226,7 +224,7 @@ def _floats(name: str, given: Any) -> Floats:
 
 
 def _in_threads(work: Callable[[int], list[int]], parts: range) -> list[list[int]]:
-    threads = 1 if len(parts) < 2 or os.getenv("OMP_NUM_THREADS") == "1" else thread_count(None)
+    threads = 1 if len(parts) < 2 else threads_for_solving()
     if threads == 1:
         return [*map(work, parts)]
     from concurrent.futures import ThreadPoolExecutor

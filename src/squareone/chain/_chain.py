@@ -24,7 +24,7 @@ from .._model.states import ByState
 from .._old_pickles import upgraded_chain
 from .._readers import Request
 from .._readers.costs import read_prices
-from .._run.game import Game
+from .._run.game import Game, check_trial
 from .._run.players import Player
 from .._run.totals import ScoreType
 from .._support.arrays import Floats, np
@@ -367,10 +367,7 @@ class Chain(Game[ChainRun]):
         """The start, and the state after each of so many steps, as `replay` would begin. An ending
         keeps play, and the chain need not have one."""
         steps = check_integer("steps", steps, 0, MAX_REPLAY_STEPS)
-        seed, trial = (
-            check_integer("seed", seed, 0, 2**64 - 1),
-            check_integer("trial", trial, 0, 2**64 - 1),
-        )
+        seed, trial = check_trial(seed, trial)
         return path_of(self._solving, choose(False, backend), seed, trial, steps)
 
     def __eq__(self, other: object) -> bool:
@@ -418,8 +415,7 @@ class Chain(Game[ChainRun]):
                 ("ends in", chances) if chances else ("long-run share of", game.long_run())
             )
             rows += [{"quantity": f"{label} {name}", "value": x} for name, x in shares.items()]
-            is_priced = self._model.costs or self._model.doubt
-            for name in (*lengths, *(self._names or ["cost"] * bool(is_priced))) if chances else ():
+            for name in (*lengths, *self._stated_costs) if chances else ():
                 rows.append({"quantity": f"mean {name}", "value": game.value(name)})
         return html_table("Answers", rows) if rows else ""
 
@@ -448,6 +444,11 @@ class Chain(Game[ChainRun]):
     def _names(self) -> tuple[str, ...]:
         """The names of the named costs."""
         return tuple(self._solving.model.named)
+
+    @property
+    def _stated_costs(self) -> tuple[str, ...]:
+        """Those, or else "cost" if a plain one was stated, or may have been."""
+        return self._names or ("cost",) * bool(self._model.costs or self._model.doubt)
 
     @property
     def _units(self) -> tuple[str, ...]:

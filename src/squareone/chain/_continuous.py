@@ -18,6 +18,7 @@ from .._model.criterion import (
     Criterion,
     PerState,
     by_state,
+    check_total,
     read_criterion,
     read_discount,
     with_total,
@@ -313,7 +314,7 @@ class ContinuousChain:
         pace = Fraction(2) ** (math.frexp(sums.max())[1] + 1)
         staying = read_amounts(str, (float(pace) if method is FAST else pace) - sums)
         order = np.append(model.sources, states).argsort(kind="stable")
-        first = np.add(model.first, range(len(model.first)), dtype=np.int32)
+        first = np.add(model.first, np.arange(len(model.first)), dtype=np.int32)
         chances = joined([model.chances, staying]).take(order)
         return Model(
             model.names, model.start, first, np.append(model.targets, states)[order], chances
@@ -325,13 +326,7 @@ class ContinuousChain:
         if not isinstance(total, str):
             amounts = by_state(model, "total", total)
             return np.array(amounts.floats if method is FAST else [*amounts])[reached]
-        if total not in (totals := ("time", "steps", *(model.named or ["cost"]))):
-            known = " or ".join(map(format_state, totals))
-            raise InputError(
-                f"total is {format_state(total)}, but it must be {known}, or a mapping from "
-                "states to amounts"
-            )
-        if total == "time" and total not in model.named:
+        if check_total(model, total, "time") == "time":
             return model.played[reached] * np.array(1.0 if method is FAST else Fraction(1))
         priced = with_total(model, total, criterion, lambda: reached).among(reached)
         return self._sums(method, priced, priced.costs)
@@ -374,11 +369,8 @@ class ContinuousChain:
                 model, pay.astype(float), float(decay), horizon, final.astype(float), method
             )
         if criterion.is_plain:
-            for ending in (
-                at
-                for at in model.endings
-                if pay[at] and not isinstance(total, str) and (pay != pay[0]).any()
-            ):
+            is_uneven = not isinstance(total, str) and (pay != pay[0]).any()
+            for ending in (at for at in model.endings if is_uneven and pay[at]):
                 raise InputError(
                     f"the ending {format_state(model.names[ending])} pays for ever, which a "
                     "total up to the end would drop; leave it out, or give a horizon or a discount"
